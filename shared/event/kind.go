@@ -1,0 +1,44 @@
+package event
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Kind describes one type of event.
+type Kind struct {
+	Name    string
+	Version int
+	Doc     string
+	Data    reflect.Type
+	Body    reflect.Type // nil if the event has no body
+}
+
+// These are filled by the declarations in this package and never change afterwards.
+var (
+	kindsByName = map[string]Kind{}
+	kindsByType = map[reflect.Type]Kind{}
+)
+
+// define declares P as the payload of the named event, and returns the name.
+func define[P any](name string, version int, doc string) string {
+	kind := Kind{Name: name, Version: version, Doc: doc, Data: reflect.TypeFor[P]()}
+	if body, ok := kind.Data.FieldByName("Body"); ok {
+		kind.Body = body.Type
+	}
+	kindsByName[name], kindsByType[kind.Data] = kind, kind
+	return name
+}
+
+// Lookup finds a kind by its name.
+func Lookup(name string) (Kind, bool) {
+	kind, ok := kindsByName[name]
+	return kind, ok
+}
+
+// Kinds lists every kind, by name.
+func Kinds() []Kind {
+	return slices.SortedFunc(maps.Values(kindsByName), func(a, b Kind) int { return strings.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,78 @@
+package event
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Mode says how much a session may do without asking.
+type Mode string
+
+// The modes, from the most careful to the least.
+const (
+	Plan Mode = "plan"
+	Ask  Mode = "ask"
+	Auto Mode = "auto"
+	Full Mode = "full"
+)
+
+// Values lists the modes.
+func (Mode) Values() []string { return []string{"plan", "ask", "auto", "full"} }
+
+// Check returns an error unless m is one of the modes.
+func (m Mode) Check() error {
+	if !slices.Contains(m.Values(), string(m)) {
+		return fmt.Errorf("mode %q is unknown; use plan, ask, auto or full", m)
+	}
+	return nil
+}
+
+// Names of the events about a session as a whole.
+var (
+	TypeSessionStarted    = define[SessionStarted]("session.started", 1, "A session begins, with its folder, system prompt and tools.")
+	TypeSessionConfigured = define[SessionConfigured]("session.configured", 1, "The session's mode changes.")
+	TypeSessionPaused     = define[SessionPaused]("session.paused", 1, "Work was left over from an earlier run of the stack, and waits for a person.")
+	TypeSessionResumed    = define[SessionResumed]("session.resumed", 1, "A paused, stopped or failed session goes on.")
+	TypeNoticePosted      = define[NoticePosted]("notice.posted", 1, "Something happened that the model is told in its next request.")
+)
+
+// SessionStarted is the first event of a session.
+type SessionStarted struct {
+	Project string `json:"project"`
+	Mode    Mode   `json:"mode"`
+	Model   string `json:"model,omitempty"`
+	Shell   string `json:"shell"`
+	Sandbox bool   `json:"sandbox"`          // commands in this folder can be confined
+	Manual  bool   `json:"manual,omitempty"` // holds a person's direct tool calls, not a conversation
+	Body    struct {
+		Cwd    string     `json:"cwd"`
+		System string     `json:"system,omitempty"`
+		Tools  []ToolSpec `json:"tools,omitempty"`
+	} `json:"-"`
+}
+
+// SessionConfigured changes a session's mode.
+type SessionConfigured struct {
+	Mode Mode `json:"mode"`
+}
+
+// SessionPaused holds all of a session's work.
+type SessionPaused struct{}
+
+// SessionResumed releases a session's work to one run of the stack.
+type SessionResumed struct {
+	Run    string `json:"run"`
+	Client string `json:"client,omitempty"`
+	Steps  int    `json:"steps,omitempty"`
+}
+
+// NoticePosted is a message to the model from Muyu itself. It starts no turn.
+type NoticePosted struct {
+	Kind string `json:"kind"`
+	Body Text   `json:"-"`
+}
+
+// Text is a body that is only text.
+type Text struct {
+	Text string `json:"text"`
+}
