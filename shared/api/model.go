@@ -1,0 +1,63 @@
+package api
+
+import (
+	"encoding/json"
+
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// The adapter's operations.
+var (
+	DescribeModel = declare[DescribeRequest, ModelInfo](Spec{
+		Name: "model.describe", Scope: Owner, Owner: "adapter", Route: "GET /api/model",
+		Doc: "Name the model in use, and what keeps it from working.",
+	})
+	AskModel = declare[Question, Answer](Spec{
+		Name: "model.ask", Scope: Service, Owner: "adapter",
+		Doc: "Get the model's next reply. Asking again with the same id joins the request under way.",
+	})
+	CancelModel = declare[QuestionRef, None](Spec{
+		Name: "model.cancel", Scope: Service, Owner: "adapter",
+		Doc: "Give up on a reply.",
+	})
+)
+
+// DescribeRequest may carry digests of the caller's provider variables, by name.
+type DescribeRequest struct {
+	Variables map[string]string `json:"variables,omitempty"`
+}
+
+// ModelInfo describes the model.
+type ModelInfo struct {
+	Model    string   `json:"model"`
+	Scripted bool     `json:"scripted,omitempty"`
+	Problem  string   `json:"problem,omitempty"`
+	Differ   []string `json:"differ,omitempty"` // the caller's variables that the adapter has otherwise
+}
+
+// QuestionRef names one request to the model.
+type QuestionRef struct {
+	Session string `json:"session"`
+	ID      string `json:"id"`
+}
+
+// Question asks for a reply to a session's history, which only ever grows. The
+// adapter keeps what it was sent, so Messages may start at From.
+type Question struct {
+	QuestionRef
+	Attempt  int               `json:"attempt"` // from 1
+	From     int               `json:"from"`
+	Messages []json.RawMessage `json:"messages"`        // in the Chat Completions format
+	Tools    json.RawMessage   `json:"tools,omitempty"` // likewise; sent when From is 0
+}
+
+// Answer has one of Resend, Replied and Failed. Events keep their bodies out
+// of their own JSON, so those travel beside them.
+type Answer struct {
+	Resend  bool                `json:"resend,omitempty"` // the adapter lacks the messages before From
+	Replied *event.ModelReplied `json:"replied,omitempty"`
+	Reply   event.Reply         `json:"reply,omitzero"`
+	Failed  *event.ModelFailed  `json:"failed,omitempty"`
+	Error   string              `json:"error,omitempty"`
+	Note    string              `json:"note,omitempty"`
+}

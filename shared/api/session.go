@@ -1,0 +1,155 @@
+package api
+
+import (
+	"errors"
+	"time"
+
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// The operations on a session as a whole.
+var (
+	StartSession = declare[StartRequest, SessionRef](Spec{
+		Name: "session.start", Scope: Owner, Owner: "agent", Route: "POST /api/sessions",
+		Doc: "Start a session in a folder. Giving `session` makes it safe to repeat.",
+	})
+	ConfigureSession = declare[ConfigureRequest, Done](Spec{
+		Name: "session.configure", Scope: Owner, Owner: "agent", Route: "PATCH /api/sessions/:session",
+		Doc: "Change the session's mode.",
+	})
+	StopSession = declare[StopRequest, Done](Spec{
+		Name: "session.stop", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/stop",
+		Doc: "Interrupt the turn and any direct calls, and hold the queue. With `client`, stop only that client's work.",
+	})
+	ResumeSession = declare[ResumeRequest, Done](Spec{
+		Name: "session.resume", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/resume",
+		Doc: "Go on with a paused or failed turn, or with a held queue, or else with an interrupted turn.",
+	})
+	ListSessions = declare[ListRequest, SessionList](Spec{
+		Name: "session.list", Scope: Read, Owner: "ui", Route: "GET /api/sessions",
+		Doc: "List sessions, the last used first.",
+	})
+)
+
+// Done is the reply to a change: the session's last seq once it was made.
+type Done struct {
+	Seq int64 `json:"seq"`
+}
+
+// SessionRef names a session.
+type SessionRef struct {
+	Session string `json:"session"`
+}
+
+// StartRequest starts a session. Mode defaults to the user's setting.
+type StartRequest struct {
+	Session string     `json:"session,omitempty"`
+	Cwd     string     `json:"cwd"`
+	Mode    event.Mode `json:"mode,omitempty"`
+}
+
+// Validate checks the folder and the mode.
+func (r StartRequest) Validate() error {
+	if r.Cwd == "" {
+		return errors.New(`"cwd" must name the folder to work in`)
+	}
+	if r.Mode == "" {
+		return nil
+	}
+	return r.Mode.Check()
+}
+
+// ConfigureRequest changes a session's mode.
+type ConfigureRequest struct {
+	Session string     `json:"session"`
+	Mode    event.Mode `json:"mode"`
+}
+
+// Validate checks the mode.
+func (r ConfigureRequest) Validate() error { return r.Mode.Check() }
+
+// StopRequest stops a session's work.
+type StopRequest struct {
+	Session string `json:"session"`
+	Client  string `json:"client,omitempty"`
+}
+
+// Attachment ties work to a command line, which lends it its environment and must stay connected.
+type Attachment struct {
+	Client string `json:"client,omitempty"`
+	Steps  int    `json:"max_steps,omitempty"`
+}
+
+// Validate checks the client's name and the limit.
+func (a Attachment) Validate() error {
+	if a.Steps < 0 {
+		return errors.New(`"max_steps" cannot be negative`)
+	}
+	return checkNames("client", a.Client)
+}
+
+// checkNames takes pairs of a field's name and its optional value.
+func checkNames(pairs ...string) error {
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" && !event.ValidName(pairs[i+1]) {
+			return errors.New(`"` + pairs[i] + `" must be ` + event.NameRule)
+		}
+	}
+	return nil
+}
+
+// ResumeRequest lets a session go on.
+type ResumeRequest struct {
+	Session string `json:"session"`
+	Attachment
+}
+
+// ListRequest selects sessions. Limit defaults to 200.
+type ListRequest struct {
+	Cwd   string `json:"cwd,omitempty"`
+	Limit int    `json:"limit,omitempty"`
+	// Offset skips that many sessions.
+	Offset int `json:"offset,omitempty"`
+}
+
+// Validate checks the range.
+func (r ListRequest) Validate() error {
+	if r.Limit < 0 || r.Offset < 0 {
+		return errors.New(`"limit" and "offset" cannot be negative`)
+	}
+	return nil
+}
+
+// SessionList is true as of Seq, which is no earlier than the request.
+type SessionList struct {
+	Seq      int64     `json:"seq"`
+	Total    int       `json:"total"`
+	Sessions []Summary `json:"sessions"`
+}
+
+// Status is what a session is doing.
+type Status string
+
+// The statuses.
+const (
+	Idle     Status = "idle"
+	Running  Status = "running"
+	NeedsYou Status = "needs_you" // an approval is pending
+	Paused   Status = "paused"
+	Failed   Status = "failed"
+)
+
+// Values lists the statuses.
+func (Status) Values() []string { return []string{"idle", "running", "needs_you", "paused", "failed"} }
+
+// Summary is a session as lists show it.
+type Summary struct {
+	Session string     `json:"session"`
+	Title   string     `json:"title"` // the start of its first message
+	Cwd     string     `json:"cwd"`
+	Mode    event.Mode `json:"mode"`
+	Manual  bool       `json:"manual,omitempty"`
+	Status  Status     `json:"status"`
+	Updated time.Time  `json:"updated"`
+	Seq     int64      `json:"seq"` // the event at which it was last used
+}

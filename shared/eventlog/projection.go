@@ -1,0 +1,153 @@
+package eventlog
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/home"
+)
+
+// Fold describes a state that is computed from events.
+type Fold[S any] struct {
+	Name    string   // of its file
+	Version int      // a saved state of another version is rebuilt
+	Types   []string // the events that Apply needs
+	New     func() S // the state of an empty log; it must survive encoding/json
+	Apply   func(state S, e event.Event, payload any)
+}
+
+// Projection keeps a Fold up to date, and saves it with its cursor so that
+// start-up does not read the whole log. The file may be deleted at any time.
+type Projection[S any] struct {
+	fold Fold[S]
+	conn *api.Conn
+	path string
+
+	mu       sync.Mutex
+	saved    snapshot[S]
+	advanced chan struct{} // closed and replaced whenever the cursor moves
+}
+
+type snapshot[S any] struct {
+	Version int    `json:"version"`
+	Log     string `json:"log"`
+	Cursor  int64  `json:"cursor"`
+	State   S      `json:"state"`
+}
+
+const saveEvery = 30 * time.Second
+
+// Project returns a projection that is empty until Run is called.
+func Project[S any](conn *api.Conn, dir home.Dir, fold Fold[S]) *Projection[S] {
+	return &Projection[S]{
+		fold: fold, conn: conn, path: dir.Path("projections", fold.Name+".json"),
+		saved: snapshot[S]{Cursor: -1}, advanced: make(chan struct{}),
+	}
+}
+
+// Run follows the log until ctx ends.
+func (p *Projection[S]) Run(ctx context.Context) error {
+	err := p.follow(ctx)
+	if ctx.Err() != nil {
+		return nil
+	}
+	return fmt.Errorf("projection %s: %w", p.fold.Name, err)
+}
+
+func (p *Projection[S]) follow(ctx context.Context) error {
+	head, err := api.ReadHead.Insist(ctx, p.conn, api.None{})
+	if err != nil {
+		return err
+	}
+	start := p.load(head)
+	p.update(func() { p.saved = start })
+	f, err := Follow(p.conn, api.Query{After: start.Cursor, Type: strings.Join(p.fold.Types, ",")})
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	savedCursor, savedAt := start.Cursor, time.Now()
+	for {
+		records, err := f.Next(ctx)
+		p.update(func() {
+			for _, r := range records {
+				// The journal stores only events that decode.
+				if e, payload, err := r.Decode(); err == nil {
+					p.fold.Apply(p.saved.State, e, payload)
+				}
+			}
+			p.saved.Cursor = f.Cursor()
+		})
+		if f.Cursor() != savedCursor && (err != nil || time.Since(savedAt) > saveEvery) {
+			p.save()
+			savedCursor, savedAt = f.Cursor(), time.Now()
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (p *Projection[S]) update(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
+	close(p.advanced)
+	p.advanced = make(chan struct{})
+}
+
+// load returns the saved state if it is whole and belongs to this log, and else an empty one.
+func (p *Projection[S]) load(head api.Head) snapshot[S] {
+	s := snapshot[S]{State: p.fold.New()}
+	data, err := os.ReadFile(p.path)
+	if err == nil && json.Unmarshal(data, &s) == nil && s.Version == p.fold.Version && s.Log == head.Log && s.Cursor <= head.Seq {
+		return s
+	}
+	return snapshot[S]{Version: p.fold.Version, Log: head.Log, State: p.fold.New()}
+}
+
+// save ignores failures, and needs no atomic write: a missing or torn file only costs a replay.
+func (p *Projection[S]) save() {
+	p.mu.Lock()
+	data := event.JSON(p.saved)
+	p.mu.Unlock()
+	_ = os.MkdirAll(filepath.Dir(p.path), 0o700)
+	_ = os.WriteFile(p.path, data, 0o600)
+}
+
+// View calls read with a state that includes every event stored before the
+// call. The state must not be changed, nor kept after read returns.
+func (p *Projection[S]) View(ctx context.Context, read func(state S, cursor int64)) error {
+	head, err := api.ReadHead.Insist(ctx, p.conn, api.None{})
+	if err != nil {
+		return err
+	}
+	return p.ViewAt(ctx, head.Seq, read)
+}
+
+// ViewAt is View for a caller that knows the seq which the state must include.
+func (p *Projection[S]) ViewAt(ctx context.Context, seq int64, read func(state S, cursor int64)) error {
+	for {
+		p.mu.Lock()
+		if p.saved.Cursor >= seq {
+			defer p.mu.Unlock()
+			read(p.saved.State, p.saved.Cursor)
+			return nil
+		}
+		advanced := p.advanced
+		p.mu.Unlock()
+		select {
+		case <-advanced:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}

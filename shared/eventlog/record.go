@@ -1,0 +1,53 @@
+package eventlog
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"strconv"
+
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// Record is an event as the journal wrote it: one line of JSON that starts
+// with its seq, and ends with its data, its body or its blob.
+type Record []byte
+
+// Seq is the event's place in the log.
+func (r Record) Seq() int64 {
+	digits, _, _ := bytes.Cut(r[len(`{"seq":`):], []byte(","))
+	seq, _ := strconv.ParseInt(string(digits), 10, 64)
+	return seq
+}
+
+// Decode returns the envelope and its payload; see [event.Event.Payload].
+func (r Record) Decode() (event.Event, any, error) {
+	var e event.Event
+	if err := json.Unmarshal(r, &e); err != nil {
+		return e, nil, err
+	}
+	payload, err := e.Payload()
+	return e, payload, err
+}
+
+// withBody returns r with its blob, if it has one, replaced by the body itself.
+func (r Record) withBody(ctx context.Context, conn *api.Conn) (Record, error) {
+	const key, end = `,"blob":"`, `"}`
+	if !bytes.HasSuffix(r, []byte(end)) { // data and bodies are objects
+		return r, nil
+	}
+	at := bytes.LastIndex(r, []byte(key))
+	req := api.BlobRequest{Blob: string(r[at+len(key) : len(r)-len(end)])}
+	whole := append(r[:at:at], `,"body":`...)
+	for {
+		chunk, err := api.ReadBlob.Insist(ctx, conn, req)
+		if err != nil {
+			return nil, err
+		}
+		whole = append(whole, chunk.Data...)
+		if req.Offset += int64(len(chunk.Data)); req.Offset >= chunk.Size {
+			return append(whole, '}'), nil
+		}
+	}
+}

@@ -1,0 +1,78 @@
+// Package home is MUYU_HOME: where it is, its secret, and who is running in it.
+package home
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/muyu-harness/muyu/shared/api"
+)
+
+// Dir is the absolute path of a home.
+type Dir string
+
+// Open creates the home that MUYU_HOME names, or ~/.muyu, if need be.
+func Open() (Dir, error) {
+	path := os.Getenv("MUYU_HOME")
+	if path == "" {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("%w; set MUYU_HOME", err)
+		}
+		path = filepath.Join(user, ".muyu")
+	}
+	path, err := filepath.Abs(path)
+	if err == nil {
+		err = os.MkdirAll(filepath.Join(path, "run"), 0o700)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot create Muyu's home: %w; set MUYU_HOME to a folder that you can write", err)
+	}
+	return Dir(path), nil
+}
+
+// Path joins elem to the home.
+func (d Dir) Path(elem ...string) string {
+	return filepath.Join(append([]string{string(d)}, elem...)...)
+}
+
+// Secret returns the home's secret, and makes one at first use.
+func (d Dir) Secret() (api.Secret, error) {
+	lock := flock.New(d.Path("run", "secret.lock"))
+	if err := lock.Lock(); err != nil {
+		return nil, fmt.Errorf("cannot write in Muyu's home: %w", err)
+	}
+	defer lock.Close()
+	secret, err := os.ReadFile(d.Path("secret"))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(secret) == 0 {
+		secret = []byte(rand.Text() + rand.Text())
+		// A folder that the user made beforehand may be open to others.
+		err = errors.Join(os.Chmod(string(d), 0o700), os.WriteFile(d.Path("secret"), secret, 0o600))
+	}
+	return secret, err
+}
+
+// Connect joins the home's bus, waiting for it until ctx ends. The connection
+// finds the bus again if it comes back on another port.
+func (d Dir) Connect(ctx context.Context, scope api.Scope, log *slog.Logger) (*api.Conn, error) {
+	secret, err := d.Secret()
+	if err != nil {
+		return nil, err
+	}
+	return api.Connect(ctx, func() (net.Conn, error) {
+		bus, ok := d.Lookup("bus")
+		if !ok {
+			return nil, errors.New("it is not running")
+		}
+		return net.Dial("tcp", bus.Addr)
+	}, secret, scope, log)
+}

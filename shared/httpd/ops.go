@@ -1,0 +1,92 @@
+package httpd
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// maxBody is the largest request body.
+const maxBody = 16 << 20
+
+// Mount adds the routes of the operations that pick accepts. Each passes its request on over the bus.
+func (s *Server) Mount(conn *api.Conn, pick func(api.Spec) bool) {
+	for _, op := range api.Specs() {
+		method, path, routed := strings.Cut(op.Route, " ")
+		if !routed || !pick(op) {
+			continue
+		}
+		s.Route(method, path, op.Scope, func(c echo.Context) error {
+			req, err := gather(c, op.Request)
+			if err != nil {
+				return err
+			}
+			reply, err := op.Forward(c.Request().Context(), conn, req)
+			if err != nil {
+				return err
+			}
+			return c.JSONBlob(http.StatusOK, reply)
+		})
+	}
+}
+
+// Bind fills a request struct as the routes of operations do.
+func Bind[Req any](c echo.Context) (Req, error) {
+	var req Req
+	data, err := gather(c, reflect.TypeFor[Req]())
+	if err != nil {
+		return req, err
+	}
+	if err := api.DecodeStrict(data, &req); err != nil {
+		return req, api.Errorf(api.Invalid, "%v", err)
+	}
+	return req, nil
+}
+
+// gather joins the body, the query and the path into one JSON object for the struct type t.
+func gather(c echo.Context, t reflect.Type) ([]byte, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, maxBody))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, api.Errorf(api.TooLarge, "the request is over %d MiB; send less at once", maxBody>>20)
+	} else if err != nil {
+		return nil, err
+	}
+	var given map[string]json.RawMessage
+	if err := api.DecodeStrict(bytes.TrimPrefix(body, []byte("\ufeff")), &given); err != nil {
+		return nil, api.Errorf(api.Invalid, "the request's body: %v", err)
+	}
+	if given == nil {
+		given = map[string]json.RawMessage{}
+	}
+	for name, values := range c.QueryParams() {
+		if value := strings.Join(values, ","); value != "" {
+			given[name] = parameter(t, name, value)
+		}
+	}
+	for _, name := range c.ParamNames() {
+		value, _ := url.PathUnescape(c.Param(name))
+		given[name] = parameter(t, name, value)
+	}
+	return event.JSON(given), nil
+}
+
+// parameter is a string unless its field takes something else and it reads as JSON.
+func parameter(t reflect.Type, name, value string) json.RawMessage {
+	for _, field := range reflect.VisibleFields(t) {
+		tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if tag == name && field.Type.Kind() != reflect.String && json.Valid([]byte(value)) {
+			return json.RawMessage(value)
+		}
+	}
+	return event.JSON(value)
+}
