@@ -1,0 +1,44 @@
+// Package runner does all that touches a workspace: commands, jobs, files and their undoing.
+package runner
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/httpd"
+	"github.com/muyu-harness/muyu/shared/tool"
+)
+
+// Run serves until ctx ends, and returns once all that it started has stopped.
+func Run(ctx context.Context, cfg config.Config) error {
+	server, err := httpd.Listen(cfg, "runner")
+	if err != nil {
+		return err
+	}
+	conn, err := cfg.Home.Connect(ctx, api.Service, cfg.Log)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+
+	shell, err := startShell(cfg, conn)
+	if err != nil {
+		return err
+	}
+	defer shell.Close()
+	tools, stopRecording, err := withCheckpoints(cfg, conn, append(shell.Tools(), fileTools(cfg)...), shell.JobsRanSince)
+	if err != nil {
+		return err
+	}
+	defer stopRecording()
+	serveWorkspaces(cfg, conn, shell.Name())
+	server.Mount(conn, func(op api.Spec) bool { return op.Owner == "runner" || op.Name == api.RunTool.Name })
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return tool.Serve(ctx, conn, cfg.Log, "runner", tools) })
+	group.Go(func() error { return server.Serve(ctx) })
+	return group.Wait()
+}
