@@ -6,17 +6,19 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 )
 
-func serveWorkspaces(_ config.Config, conn *api.Conn, shell string) {
+func serveWorkspaces(cfg config.Config, conn *api.Conn, shell string) {
 	api.InspectWorkspace.Handle(conn, func(_ context.Context, req api.FolderRef) (api.Workspace, error) {
 		folder, err := resolveFolder(req.Cwd)
 		if err != nil {
 			return api.Workspace{}, api.Errorf(api.Invalid, "cannot work in %q: %v; give the absolute path of a folder", req.Cwd, err)
 		}
-		return api.Workspace{Cwd: folder, OS: runtime.GOOS, Shell: shell}, nil
+		confined, gaps := sandbox.For(cfg, folder).Status()
+		return api.Workspace{Cwd: folder, OS: runtime.GOOS, Shell: shell, Branch: sandbox.Branch(folder), Sandbox: confined, Gaps: gaps}, nil
 	})
 }
 

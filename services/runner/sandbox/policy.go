@@ -1,0 +1,152 @@
+// Package sandbox holds confined work to its limits: commands through the
+// operating system, and file tools through checks that they make themselves.
+package sandbox
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/muyu-harness/muyu/shared/config"
+)
+
+// Policy is what confined work in one workspace may touch. Its paths are
+// absolute, with links resolved. All that is not hidden may be read.
+type Policy struct {
+	Workspace string   `json:"workspace"`
+	Temp      string   `json:"temp"`               // the workspace's private temporary folder
+	Writable  []string `json:"writable,omitempty"` // further folders, from the settings
+	Git       gitPaths `json:"git"`
+	Hidden    []string `json:"hidden"` // whether they exist yet or not
+	Offline   bool     `json:"offline,omitempty"`
+	// Namespaces says that Linux lets commands have a view of the file system of their own.
+	Namespaces bool `json:"namespaces,omitempty"`
+}
+
+// For returns the policy of a workspace, given as an absolute path with links
+// resolved. It looks at the disk, so make one for each call; it changes nothing.
+func For(cfg config.Config, workspace string) Policy {
+	id := sha256.Sum256([]byte(string(cfg.Home) + "\x00" + workspace))
+	p := Policy{
+		Workspace: workspace, Offline: cfg.Sandbox.Offline, Namespaces: namespacesAllowed(),
+		Temp:   filepath.Join(resolve(os.TempDir()), fmt.Sprintf("muyu-%d", os.Getuid()), fmt.Sprintf("%x", id[:6])),
+		Hidden: hiddenPaths(cfg, workspace),
+	}
+	// Granting a folder grants all below it, so one that holds a secret is left out.
+	if repo, ok := findRepository(workspace); ok && p.secretNear(repo.root) == "" {
+		p.Git = repo.paths()
+	}
+	for _, path := range cfg.Sandbox.Writable {
+		if folder, ok := p.grant(path.Abs); ok {
+			p.Writable = append(p.Writable, folder)
+		}
+	}
+	return p
+}
+
+// Status reports whether commands can be confined, and why not, or else what the system cannot enforce.
+func (p Policy) Status() (ok bool, gaps []string) {
+	if err := p.usable(); err != nil {
+		return false, []string{err.Error()}
+	}
+	return true, p.gaps()
+}
+
+// Start is cmd.Start within the limits, or an error if they cannot be kept. It
+// points TMPDIR at p.Temp. The calling process must have been started through
+// [Prepare], and cmd must not use Pdeathsig: the thread that starts it ends at once.
+func (p Policy) Start(cmd *exec.Cmd) error {
+	env := cmd.Environ()
+	cmd.Env = append(env, "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp, "TMPPREFIX="+p.Temp+"/zsh")
+	return p.start(cmd, env)
+}
+
+func (p Policy) usable() error {
+	if secret := p.secretNear(p.Workspace); secret != "" {
+		return fmt.Errorf("this folder overlaps %s, which a sandbox must hide; work in a project's own folder", secret)
+	}
+	return p.supported()
+}
+
+// ready makes the temporary folder, and returns all the folders that a command with this environment may change.
+func (p Policy) ready(env []string) ([]string, error) {
+	if err := p.usable(); err != nil {
+		return nil, err
+	}
+	if resolve(p.Workspace) != p.Workspace {
+		return nil, fmt.Errorf("%s has become a link", p.Workspace)
+	}
+	if err := errors.Join(makePrivate(filepath.Dir(p.Temp)), makePrivate(p.Temp)); err != nil {
+		return nil, err
+	}
+	writable := p.roots()
+	for _, c := range caches(env) {
+		if folder, ok := p.grant(c.path); ok && c.ensure(env) {
+			writable = append(writable, folder)
+		}
+	}
+	return writable, nil
+}
+
+func (p Policy) roots() []string {
+	return slices.Concat([]string{p.Workspace, p.Temp}, p.Writable, p.Git.Writable)
+}
+
+// grant resolves a further folder to write in. It refuses one that overlaps a
+// secret, or that confined work could have replaced with a link to elsewhere.
+func (p Policy) grant(path string) (string, bool) {
+	roots := p.roots()
+	for child, parent := path, filepath.Dir(path); parent != child; child, parent = parent, filepath.Dir(parent) {
+		if holder(roots, resolve(parent)) != "" {
+			return "", false
+		}
+	}
+	path = resolve(path)
+	return path, p.secretNear(path) == ""
+}
+
+// secretNear returns a hidden path that exists above, at or below folder.
+func (p Policy) secretNear(folder string) string {
+	for _, secret := range p.Hidden {
+		if (within(folder, secret) || within(secret, folder)) && exists(secret) {
+			return secret
+		}
+	}
+	return ""
+}
+
+// CanRead says why a file tool may not read an absolute path whose links are resolved.
+func (p Policy) CanRead(path string) error {
+	if secret := holder(p.Hidden, path); secret != "" {
+		return fmt.Errorf("the sandbox hides %s, which may hold credentials; ask the user for what you need from it", secret)
+	}
+	// The runner is not confined itself, and these lead to other processes' keys and round the check above.
+	system := within("/proc", path) || within("/dev", path) || strings.HasPrefix(filepath.VolumeName(path), `\\`)
+	if system && holder(p.roots(), path) == "" {
+		return fmt.Errorf("the sandbox keeps file tools from processes, devices and network shares such as %s; use a command", path)
+	}
+	return nil
+}
+
+// CanWrite says why a file tool may not create, change or remove an absolute path whose links are resolved.
+func (p Policy) CanWrite(path string) error {
+	if err := p.CanRead(path); err != nil {
+		return err
+	}
+	root := holder(p.roots(), path)
+	switch {
+	case root == "":
+		return fmt.Errorf("%s is outside the workspace %s; write there or in %s, or ask the user by a shell command with outside_sandbox",
+			path, p.Workspace, p.Temp)
+	case holder(p.Git.Writable, path) != "" || holder(p.Git.ReadOnly, path) != "" || inGitFolder(fold(path)[len(fold(root)):]):
+		return fmt.Errorf("%s belongs to git, whose hooks and settings would run outside the sandbox; use a git command", path)
+	case root == p.Temp:
+		return errors.Join(makePrivate(filepath.Dir(p.Temp)), makePrivate(p.Temp))
+	}
+	return nil
+}
