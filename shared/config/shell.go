@@ -1,20 +1,58 @@
 package config
 
 import (
+	"errors"
+	"fmt"
 	"net/url"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
 )
 
 // Shell is the [shell] section.
 type Shell struct {
+	// Program is the name or path of bash, pwsh or powershell. Empty means the system's usual one.
+	Program string `toml:"program"`
+	// Encoding is that of commands' output and input.
+	Encoding string `toml:"encoding"`
+	// JobAfter is the seconds after which a command with no timeout goes on as a job.
+	JobAfter int `toml:"job_after_s"`
 	// PassEnv names variables that commands get although they look like secrets.
 	PassEnv []string `toml:"pass_env"`
 }
 
-func defaultShell() Shell { return Shell{} }
+func defaultShell() Shell { return Shell{Encoding: "utf-8", JobAfter: 30} }
 
-func (s Shell) check() error { return nil }
+func (s Shell) check() error {
+	var program, encoding error
+	switch {
+	case s.Language() == "":
+		program = fmt.Errorf("shell.program is %q, but must be bash, pwsh or powershell, or a path to one", s.Program)
+	case s.Language() == "bash" && runtime.GOOS == "windows":
+		program = fmt.Errorf("shell.program is %q, but on Windows it must be pwsh or powershell", s.Program)
+	case filepath.Base(s.Program) != s.Program && s.Program != "" && !filepath.IsAbs(s.Program):
+		program = fmt.Errorf("shell.program is %q, but a path must be absolute", s.Program)
+	}
+	if _, err := htmlindex.Get(s.Encoding); err != nil {
+		encoding = fmt.Errorf("shell.encoding %q is unknown; use a name such as utf-8, gbk, big5 or shift_jis", s.Encoding)
+	}
+	return errors.Join(program, encoding, within("shell.job_after_s", s.JobAfter, 1, 3600))
+}
+
+// Language is what commands are written in: "bash" or "powershell".
+func (s Shell) Language() string {
+	name := strings.TrimSuffix(strings.ToLower(filepath.Base(s.Program)), ".exe")
+	switch {
+	case name == "pwsh", name == "powershell", s.Program == "" && runtime.GOOS == "windows":
+		return "powershell"
+	case name == "bash", s.Program == "":
+		return "bash"
+	}
+	return ""
+}
 
 // WithoutSecrets returns the part of an environment that commands may see.
 // Muyu's own variables and the provider's key never pass.
