@@ -77,7 +77,11 @@ func start(o order, files []*os.File) (*ward, error) {
 		// In a session of its own it cannot open Muyu's terminal, and `kill 0` spares the keeper.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Setctty: o.Spec.TTY},
 	}
-	if err := cmd.Start(); err != nil {
+	begin := (*exec.Cmd).Start
+	if o.Spec.Sandbox != nil {
+		begin = o.Spec.Sandbox.Start
+	}
+	if err := begin(cmd); err != nil {
 		return nil, err
 	}
 	w.pid = cmd.Process.Pid

@@ -13,10 +13,12 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/muyu-harness/muyu/services/runner/sandbox"
 )
 
-// idleLimit is how long a keeper without work is kept, unless it is the only such one.
-const idleLimit = 10 * time.Second
+// idleLimit is how long a keeper without work is kept.
+const idleLimit = 30 * time.Second
 
 // Pool starts commands, each in a keeper that has no other.
 type Pool struct {
@@ -34,6 +36,9 @@ type keeper struct {
 	conn    *net.UnixConn
 	reports *json.Decoder
 	retire  *time.Timer
+	// confines is the workspace of its last command, or empty if its commands are
+	// unconfined. The two kinds of keeper are started differently and never mix.
+	confines string
 }
 
 // NewPool returns a pool whose keepers are this binary, run with the argument
@@ -47,7 +52,7 @@ func NewPool(owner string, env []string) *Pool {
 
 // Warm starts a keeper ahead of need. A failure shows again in Start.
 func (p *Pool) Warm() {
-	if k, err := p.take(); err == nil {
+	if k, err := p.take(nil); err == nil {
 		p.put(k)
 	}
 }
@@ -63,26 +68,35 @@ func (p *Pool) Close() {
 	p.tidy()
 }
 
-func (p *Pool) take() (*keeper, error) {
+// take prefers a keeper that last served the same workspace, because it still has that sandbox ready.
+func (p *Pool) take(policy *sandbox.Policy) (*keeper, error) {
+	var workspace string
+	if policy != nil {
+		workspace = policy.Workspace
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if last := len(p.idle) - 1; last >= 0 {
-		k := p.idle[last]
-		p.idle = p.idle[:last]
-		k.retire.Stop()
-		return k, nil
+	i := slices.IndexFunc(p.idle, func(k *keeper) bool { return k.confines == workspace })
+	if i < 0 && workspace != "" {
+		i = slices.IndexFunc(p.idle, func(k *keeper) bool { return k.confines != "" })
 	}
-	return p.spawn()
+	if i < 0 {
+		return p.spawn(workspace)
+	}
+	k := p.idle[i]
+	p.idle, k.confines = slices.Delete(p.idle, i, i+1), workspace
+	k.retire.Stop()
+	return k, nil
 }
 
 func (p *Pool) put(k *keeper) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.idle = append(p.idle, k)
+	p.idle = slices.Insert(p.idle, 0, k) // the last used is taken first, so that the others retire
 	k.retire = time.AfterFunc(idleLimit, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if i := slices.Index(p.idle, k); i >= 0 && len(p.idle) > 1 {
+		if i := slices.Index(p.idle, k); i >= 0 {
 			p.idle = slices.Delete(p.idle, i, i+1)
 			_ = k.conn.Close()
 		}
@@ -90,7 +104,7 @@ func (p *Pool) put(k *keeper) {
 }
 
 // spawn is called with p.mu held.
-func (p *Pool) spawn() (*keeper, error) {
+func (p *Pool) spawn(confines string) (*keeper, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -116,10 +130,13 @@ func (p *Pool) spawn() (*keeper, error) {
 		// What kills the runner's process group must leave the keeper to clean up.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
+	if confines != "" {
+		sandbox.Prepare(cmd)
+	}
 	if err := cmd.Start(); err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
-	k := &keeper{conn: conn, reports: json.NewDecoder(conn)}
+	k := &keeper{conn: conn, reports: json.NewDecoder(conn), confines: confines}
 	p.all[k] = true
 	p.running.Go(func() {
 		_ = cmd.Wait() // whoever is using it finds the socket closed

@@ -43,6 +43,9 @@ func (p *Pool) Close() {
 
 // Start starts a command.
 func (p *Pool) Start(spec Spec) (*Process, error) {
+	if spec.Sandbox != nil {
+		return nil, errors.New("there is no sandbox on Windows")
+	}
 	job, err := newJob()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a Job Object: %w", err)

@@ -7,6 +7,8 @@ package keeper
 import (
 	"os"
 	"time"
+
+	"github.com/muyu-harness/muyu/services/runner/sandbox"
 )
 
 const (
@@ -28,6 +30,8 @@ type Spec struct {
 	Dir   string
 	Input bool // it gets a standard input to write to
 	TTY   bool // its input and output are a terminal
+	// Sandbox, if set, confines it, or else it does not start.
+	Sandbox *sandbox.Policy
 }
 
 // Process is a command and all that it starts. The caller must Close it.

@@ -35,7 +35,7 @@ func (p *Pool) Start(spec Spec) (*Process, error) {
 // hand gives the order to a keeper. Trying another is safe, because a command does nothing until it has its script.
 func (p *Pool) hand(proc *Process, o order, files ...*os.File) error {
 	for {
-		k, err := p.take()
+		k, err := p.take(o.Spec.Sandbox)
 		if err != nil {
 			return fmt.Errorf("cannot start a keeper: %w", err)
 		}

@@ -143,6 +143,14 @@ func (c *command) unread(session string) excerpt {
 	return e
 }
 
+// hint explains a failure that looks like the sandbox's doing.
+func (c *command) hint(exit *int, output string) string {
+	if c.setting.Sandbox == nil || exit == nil || *exit == 0 {
+		return ""
+	}
+	return c.setting.Sandbox.Explain(output)
+}
+
 // status says in a few words how a command stands.
 func status(j api.Job) string {
 	switch {

@@ -32,6 +32,7 @@ type jobArgs struct {
 	Until   string  `json:"until,omitempty"`
 	Timeout float64 `json:"timeout_s,omitempty"`
 	Offset  *int64  `json:"offset,omitempty"`
+	Outside string  `json:"outside_sandbox,omitempty"` // as for the shell tool
 }
 
 // check returns the pattern to wait for, if there is one.
@@ -115,7 +116,7 @@ func (s *Shell) reading(ctx context.Context, c *command, call api.Call, j api.Jo
 		note += "; the pattern did not appear"
 	}
 	result := tool.Result{
-		Output: withLine(e.text, "["+note+"]"),
+		Output: withLine(withLine(e.text, "["+note+"]"), c.hint(j.Exit, e.text)),
 		Data:   report{Job: j.Job, Running: j.Outcome == "", Exit: j.Exit, Omitted: e.omitted, Matched: matched},
 	}
 	if ctx.Err() != nil {
@@ -165,7 +166,7 @@ func (s *Shell) write(ctx context.Context, c *command, call api.Call, input stri
 	case closed(c.ended):
 		return errors.New("it takes no more input")
 	case call.Confined && !c.call.Confined:
-		return errors.New("it runs outside the sandbox, so only the user can write to it")
+		return errors.New("it runs outside the sandbox; to write to it, give the reason in outside_sandbox and the user is asked")
 	case c.proc.Input == nil:
 		return errors.New("it has no input; start it with background or tty to write to it")
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/muyu-harness/muyu/services/runner/keeper"
+	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/tool"
@@ -92,7 +93,7 @@ func (s *Shell) run(ctx context.Context, call api.Call, args runArgs) tool.Resul
 func (s *Shell) spec(ctx context.Context, call api.Call, args runArgs) (keeper.Spec, error) {
 	spec := keeper.Spec{Dir: call.Cwd, Input: args.Background || args.TTY, TTY: args.TTY}
 	if call.Confined {
-		return spec, errors.New("there is no sandbox here")
+		spec.Sandbox = new(sandbox.For(s.cfg, call.Cwd))
 	}
 	var err error
 	spec.Env, err = s.environment(ctx, call.Client)
@@ -145,6 +146,7 @@ func (s *Shell) finished(c *command, args runArgs) tool.Result {
 	default:
 		result.Code = ""
 	}
+	result.Output = withLine(result.Output, c.hint(j.Exit, e.text))
 	return result
 }
 
@@ -166,7 +168,7 @@ func (s *Shell) goesOn(ctx context.Context, c *command, origin event.JobOrigin, 
 	} else if args.Timeout > 0 {
 		note += ", until timeout_s is up"
 	}
-	result.Output = withLine(e.text, "["+note+"]")
+	result.Output = withLine(withLine(e.text, "["+note+"]"), c.hint(result.Exit, e.text))
 	result.Data = report{Job: id, Running: true, Exit: result.Exit, Omitted: e.omitted}
 	return result
 }
