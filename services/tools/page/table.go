@@ -1,0 +1,123 @@
+package page
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// maxSpan keeps a few bytes of colspan from becoming millions of cells.
+const maxSpan = 64
+
+// rowsOf lists the cells of a table's own rows, not those of tables within it.
+func rowsOf(n *html.Node) (rows [][]*html.Node) {
+	for child := range n.ChildNodes() {
+		switch child.DataAtom {
+		case atom.Thead, atom.Tbody, atom.Tfoot:
+			rows = append(rows, rowsOf(child)...)
+		case atom.Tr:
+			cells := slices.DeleteFunc(slices.Collect(child.ChildNodes()), func(c *html.Node) bool { return !is(atom.Td, atom.Th)(c) })
+			if len(cells) > 0 {
+				rows = append(rows, cells)
+			}
+		}
+	}
+	return rows
+}
+
+func hasHeader(table *html.Node) bool {
+	rows := rowsOf(table)
+	return len(rows) > 1 && slices.ContainsFunc(rows, func(row []*html.Node) bool { return slices.ContainsFunc(row, is(atom.Th)) })
+}
+
+// fitsGrid reports whether a table holds data that one line per row can show.
+// If not, it lays out a page, or has code whose lines must be kept.
+func fitsGrid(table *html.Node, rows [][]*html.Node) bool {
+	headed := hasHeader(table)
+	misfit := first(table, func(n *html.Node) bool {
+		return n.DataAtom == atom.Pre && (!headed || strings.Contains(codeText(n), "\n")) ||
+			!headed && (n.DataAtom == atom.Table || isHeading(n))
+	})
+	wide := slices.ContainsFunc(rows, func(row []*html.Node) bool { return len(row) > 1 })
+	return misfit == nil && attr(table, "role") != "presentation" && (headed || wide && len(rows) > 1)
+}
+
+func renderTable(ctx converter.Context, w converter.Writer, table *html.Node) {
+	rows := rowsOf(table)
+	w.WriteString("\n\n")
+	defer w.WriteString("\n\n")
+	if !fitsGrid(table, rows) {
+		ctx.RenderChildNodes(ctx, w, table)
+		return
+	}
+	for caption := range table.ChildNodes() {
+		if caption.DataAtom == atom.Caption {
+			w.WriteString(inner(ctx, caption) + "\n\n")
+		}
+	}
+	grid := layOut(rows, func(cell *html.Node) string { return cellText(ctx, cell) })
+	width := len(slices.MaxFunc(grid, func(a, b []string) int { return len(a) - len(b) }))
+	grid[0] = append(grid[0], make([]string, width-len(grid[0]))...)
+	grid = slices.Insert(grid, 1, slices.Repeat([]string{"---"}, width))
+	for _, row := range grid {
+		w.WriteString("| " + strings.Join(row, " | ") + " |\n")
+	}
+}
+
+// layOut puts each cell in its column. One that spans rows is repeated in
+// them if it is short, so that each row can be read alone.
+func layOut(rows [][]*html.Node, text func(*html.Node) string) (grid [][]string) {
+	type hanging struct {
+		text    string
+		lastRow int
+	}
+	above := map[int]hanging{} // by column
+	for y, cells := range rows {
+		var row []string
+		fill := func() {
+			for h, ok := above[len(row)]; ok && h.lastRow >= y; h, ok = above[len(row)] {
+				row = append(row, h.text)
+			}
+		}
+		for _, cell := range cells {
+			fill()
+			content, down := text(cell), span(cell, "rowspan", len(rows))
+			for range span(cell, "colspan", maxSpan) {
+				if down > 1 && len(content) <= 100 {
+					above[len(row)] = hanging{content, y + down - 1}
+				} else if down > 1 {
+					above[len(row)] = hanging{"", y + down - 1}
+				}
+				row, content = append(row, content), ""
+			}
+		}
+		fill()
+		grid = append(grid, row)
+	}
+	return grid
+}
+
+func span(cell *html.Node, name string, limit int) int {
+	n, _ := strconv.Atoi(attr(cell, name))
+	return min(max(n, 1), limit)
+}
+
+// cellText puts a cell on one line.
+func cellText(ctx converter.Context, cell *html.Node) string {
+	for n := range cell.Descendants() {
+		if n.DataAtom == atom.Pre {
+			n.DataAtom, n.Data = atom.Code, "code"
+		}
+	}
+	var lines []string
+	for line := range strings.Lines(string(ctx.UnEscapeContent([]byte(inner(ctx, cell))))) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(strings.Join(lines, "<br>"), `\|`, "|"), "|", `\|`)
+}

@@ -1,0 +1,77 @@
+package page
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"github.com/go-shiori/dom"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// tidy removes what nobody reads, and puts formulas in their TeX form.
+// Hidden blocks stay: on documentation pages they are the other tabs.
+func tidy(doc *html.Node) {
+	prune(doc, func(n *html.Node) bool {
+		switch n.DataAtom {
+		case atom.Title, atom.Script, atom.Style, atom.Link, atom.Svg, atom.Canvas, atom.Iframe, atom.Noscript, atom.Noframes,
+			atom.Select, atom.Datalist, atom.Input, atom.Rp:
+			return true
+		case atom.Template:
+			return attr(n, "shadowrootmode") == ""
+		case atom.Math:
+			spellFormula(n)
+		case atom.Button:
+			// Tabs and the headings of accordions name what follows them.
+			return attr(n, "role") != "tab" && !isHeading(n.Parent)
+		case atom.A:
+			return isPermalink(n)
+		case atom.Span, atom.Td, atom.Div:
+			// The second is the drawing of a formula that has been spelt out.
+			return isGutter(n) || attr(n, "aria-hidden") == "true" && n.PrevSibling != nil && endsInFormula(n.PrevSibling)
+		}
+		// A byte order mark, which the decoders pass on, is parsed as text.
+		return n.Type == html.CommentNode || n.Type == html.TextNode && strings.TrimRight(n.Data, " \n") == "\ufeff"
+	})
+}
+
+func isHeading(n *html.Node) bool {
+	return is(atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6)(n)
+}
+
+// isPermalink matches the ¶, § or # beside a heading.
+func isPermalink(a *html.Node) bool {
+	if !strings.HasPrefix(attr(a, "href"), "#") {
+		return false
+	}
+	text := dom.TextContent(a)
+	return strings.Trim(text, "¶§#🔗\u200b\uf0c1 \n\t") == "" && text != ""
+}
+
+// isGutter matches the line numbers beside code.
+func isGutter(n *html.Node) bool {
+	for class := range strings.FieldsSeq(attr(n, "class")) {
+		switch class {
+		case "linenos", "lineno", "linenumber", "line-number", "line-numbers", "gutter", "ln", "lnt":
+			text := dom.TextContent(n)
+			return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) && !unicode.IsSpace(r) })
+		}
+	}
+	return false
+}
+
+func spellFormula(math *html.Node) {
+	tex := ""
+	if source := first(math, func(n *html.Node) bool { return attr(n, "encoding") == "application/x-tex" }); source != nil {
+		tex = dom.TextContent(source)
+	}
+	if tex = strings.TrimSpace(cmp.Or(tex, attr(math, "alttext"))); tex != "" {
+		math.Data = "code" // so that its backslashes are not escaped
+		dom.SetTextContent(math, "$"+tex+"$")
+	}
+}
+
+func endsInFormula(n *html.Node) bool {
+	return n.DataAtom == atom.Math || n.LastChild != nil && n.LastChild.DataAtom == atom.Math
+}
