@@ -3,6 +3,8 @@ package policy
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 
 	"github.com/muyu-harness/muyu/shared/event"
 )
@@ -25,16 +27,81 @@ type Verdict struct {
 	Confined bool     // it runs within the sandbox's limits, approved or not
 }
 
+// The reasons for asking.
+const (
+	byMode    = "mode"
+	noSandbox = "no_sandbox"
+	outside   = "outside_sandbox"
+)
+
+const readOnly = "The session is in plan mode, which is read only. Look with read, glob and grep, and describe what you would do."
+
 // Decide judges a call.
 func Decide(q Question) Verdict {
-	switch {
-	case q.Mode == event.Full || !q.Tool.Effect.Changes():
+	if q.Mode == event.Full {
 		return Verdict{}
-	case q.Mode == event.Plan:
-		return Verdict{Deny: "The session is in plan mode, which is read only. Describe what you would do instead."}
-	case q.Mode == event.Ask:
-		return Verdict{Ask: "mode"}
-	default:
-		return Verdict{Ask: "no_sandbox"}
 	}
+	if q.Tool.Name == "shell" || q.Tool.Name == "job" {
+		return q.command()
+	}
+	// The file tools keep the limits themselves, on every system. Nothing holds another worker to them.
+	v := Verdict{Confined: slices.Contains([]string{"read", "glob", "grep", "write", "edit"}, q.Tool.Name)}
+	rule := "tool: " + q.Tool.Name
+	switch {
+	case !q.Tool.Effect.Changes():
+	case q.Mode == event.Plan:
+		v.Deny = readOnly
+	case slices.Contains(q.Rules, rule):
+	case !v.Confined:
+		v.Ask, v.Rules = noSandbox, []string{rule}
+	case q.Mode != event.Auto:
+		v.Ask, v.Rules = byMode, []string{rule}
+	}
+	return v
+}
+
+// command judges a command, or an action on a job that a command left.
+func (q Question) command() Verdict {
+	var args struct {
+		Command string `json:"command"`
+		Action  string `json:"action"`
+		Outside string `json:"outside_sandbox"`
+	}
+	err := json.Unmarshal(q.Args, &args)
+	v := Verdict{Confined: q.Sandbox && args.Outside == ""}
+	switch {
+	case q.Tool.Name == "job" && err == nil && (args.Action == "read" || args.Action == "kill"):
+		return Verdict{Confined: q.Sandbox} // neither sets anything going
+	case q.Mode == event.Plan:
+		return Verdict{Deny: readOnly}
+	case q.Mode == event.Auto && v.Confined:
+		return v
+	case err != nil || !lowerCaseKeys(q.Args):
+		return Verdict{Deny: "The arguments do not fit the tool's schema. Check their names and types, and call it again."}
+	case !q.Sandbox:
+		v.Ask = noSandbox
+	case !v.Confined:
+		v.Ask = outside
+	default:
+		v.Ask = byMode
+	}
+	// What is typed into a job has no known language, so no rule can cover it.
+	if commands := parse(q.Shell, args.Command); q.Tool.Name == "shell" && len(commands) > 0 {
+		if v.Rules = missingRules(commands, q.Rules, v.Confined); len(v.Rules) == 0 {
+			v.Ask = ""
+		}
+	}
+	return v
+}
+
+// lowerCaseKeys guards the approver: Go would run a later "Command" in place of the "command" that a page shows.
+func lowerCaseKeys(args json.RawMessage) bool {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(args, &fields) // known to be an object
+	for key := range fields {
+		if strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_") != "" {
+			return false
+		}
+	}
+	return true
 }
