@@ -22,9 +22,9 @@ func parse(shell, script string) [][]string {
 		return nil
 	}
 	switch shell {
-	case "bash", "sh", "dash", "zsh":
+	case "bash":
 		return parseBash(script)
-	case "pwsh", "powershell":
+	case "powershell":
 		return parsePowerShell(script)
 	}
 	return nil

@@ -15,8 +15,8 @@ import (
 )
 
 // onlyGood returns seeded random scripts that parse says run only "good", and how many times.
-func onlyGood(t *testing.T, shell string) (scripts []string, counts []int) {
-	if _, err := exec.LookPath(shell); err != nil {
+func onlyGood(t *testing.T, shell, program string) (scripts []string, counts []int) {
+	if _, err := exec.LookPath(program); err != nil {
 		if os.Getenv("CI") == "true" {
 			t.Fatal(err)
 		}
@@ -37,7 +37,7 @@ func onlyGood(t *testing.T, shell string) (scripts []string, counts []int) {
 }
 
 func TestBashRunsWhatWasParsed(t *testing.T) {
-	scripts, counts := onlyGood(t, "bash")
+	scripts, counts := onlyGood(t, "bash", "bash")
 	cmd := exec.Command("bash", "-c", `exec 3>&1; PATH=/nonexistent
 		good() { printf g >&3; }; command_not_found_handle() { printf B >&3; }
 		while IFS= read -rd '' script; do eval "$script" </dev/null; echo; done`)
@@ -55,7 +55,7 @@ func TestBashRunsWhatWasParsed(t *testing.T) {
 }
 
 func TestPowerShellFindsWhatWasParsed(t *testing.T) {
-	scripts, counts := onlyGood(t, "pwsh")
+	scripts, counts := onlyGood(t, "powershell", "pwsh")
 	cmd := exec.Command("pwsh", "-NoProfile", "-Command", `
 		[Console]::InputEncoding = [Text.UTF8Encoding]::new()
 		ConvertTo-Json @(foreach ($script in ConvertFrom-Json ([Console]::In.ReadToEnd())) {

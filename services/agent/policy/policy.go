@@ -70,8 +70,8 @@ func (q Question) command() Verdict {
 	err := json.Unmarshal(q.Args, &args)
 	v := Verdict{Confined: q.Sandbox && args.Outside == ""}
 	switch {
-	case q.Tool.Name == "job" && err == nil && (args.Action == "read" || args.Action == "kill"):
-		return Verdict{Confined: q.Sandbox} // neither sets anything going
+	case q.Tool.Name == "job" && err == nil && slices.Contains([]string{"read", "list", "kill"}, args.Action):
+		return Verdict{Confined: q.Sandbox} // none of these sets anything going
 	case q.Mode == event.Plan:
 		return Verdict{Deny: readOnly}
 	case q.Mode == event.Auto && v.Confined:

@@ -108,7 +108,7 @@ func TestRulesMatchParsedCommands(t *testing.T) {
 		q.Shell = shell
 		return Decide(q).Ask != ""
 	}
-	for _, shell := range []string{"bash", "pwsh"} {
+	for _, shell := range []string{"bash", "powershell"} {
 		for _, text := range []string{
 			"git status", "  git   status -s\n", "git status 'a; rm x' \"说明 b\"", "git status && rm -r build\n\ngit push 2>&1",
 		} {
@@ -128,7 +128,7 @@ func TestRulesMatchParsedCommands(t *testing.T) {
 			}
 		}
 	}
-	if !asks("pwsh", "git status 'a’; rm x; ‘b'") || !asks("pwsh", `git status "a\"; rm x; \""`) || !asks("fish", "git status") {
+	if !asks("powershell", "git status 'a’; rm x; ‘b'") || !asks("powershell", `git status "a\"; rm x; \""`) || !asks("fish", "git status") {
 		t.Error("a script was read in the wrong language")
 	}
 }

@@ -24,7 +24,7 @@ func (p Policy) Explain(output string) string {
 		limit = "git's hooks and config are read-only (git -c NAME=VALUE sets a value for one command)"
 	case mentions("kill: ") && denied:
 		return "The sandbox may have blocked this: a command can signal only what it started itself. End a job with the job tool."
-	case mentions("no new privileges", "sudo: "):
+	case mentions("no new privileges", "sudo: perm_", "sudo: unable", "sudo: effective uid", "sudo.conf is owned"):
 		limit = "nothing in it gains privileges"
 	case mentions("host key verification failed", "(publickey", "failed to sign", "could not read username"):
 		limit = "it hides SSH keys, signing keys and stored passwords"

@@ -24,8 +24,10 @@ type gitPaths struct {
 // Branch returns the branch that is checked out in or above a folder, the
 // start of the commit's hash if there is none, or "" outside a repository.
 func Branch(folder string) string {
-	repo, ok := findRepository(folder)
-	if !ok {
+	repo, ok := repositoryAt(folder)
+	if parent := filepath.Dir(folder); !ok && parent != folder {
+		return Branch(parent)
+	} else if !ok {
 		return ""
 	}
 	head := firstLine(filepath.Join(repo.folder, "HEAD"))
@@ -39,14 +41,12 @@ func Branch(folder string) string {
 	return ""
 }
 
-func findRepository(root string) (repository, bool) {
+func repositoryAt(root string) (repository, bool) {
 	dotGit := filepath.Join(root, ".git")
 	info, err := os.Lstat(dotGit)
 	switch {
-	case err != nil && filepath.Dir(root) == root:
-		return repository{}, false
 	case err != nil:
-		return findRepository(filepath.Dir(root))
+		return repository{}, false
 	case info.IsDir():
 		return repository{root, dotGit, dotGit}, true
 	case !info.Mode().IsRegular():

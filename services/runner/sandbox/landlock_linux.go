@@ -72,13 +72,18 @@ func newRuleset(noNetwork bool) (ruleset, error) {
 // allow grants rights at and below each path. One that is gone, out of reach or a link simply stays refused.
 func (r ruleset) allow(rights uint64, paths ...string) {
 	for _, path := range paths {
-		if fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil {
+		if fd, err := openExactly(path); err == nil {
 			if r.allowOpen(rights, fd) == unix.EINVAL {
 				r.allowOpen(rights&fileRights, fd)
 			}
 			unix.Close(fd)
 		}
 	}
+}
+
+// openExactly follows no link, since a running job may have put one in the way after the path was judged.
+func openExactly(path string) (fd int, err error) {
+	return unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
 }
 
 func (r ruleset) allowOpen(rights uint64, fd int) unix.Errno {
@@ -88,9 +93,8 @@ func (r ruleset) allowOpen(rights uint64, fd int) unix.Errno {
 }
 
 // allowReadingAround lets all in folder be read but the hidden paths. Landlock has
-// no exceptions, so it grants their siblings. It calls watch before it lists a folder.
-func (r ruleset) allowReadingAround(folder string, hidden []string, watch func(string)) {
-	watch(folder)
+// no exceptions, so it grants their siblings.
+func (r ruleset) allowReadingAround(folder string, hidden []string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
@@ -99,7 +103,7 @@ func (r ruleset) allowReadingAround(folder string, hidden []string, watch func(s
 		case !entry.IsDir():
 			r.allow(readRights&fileRights, path)
 		case slices.ContainsFunc(hidden, func(secret string) bool { return within(path, secret) }):
-			r.allowReadingAround(path, hidden, watch)
+			r.allowReadingAround(path, hidden)
 		default:
 			r.allow(readRights, path)
 		}

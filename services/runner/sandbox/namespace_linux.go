@@ -75,12 +75,15 @@ func (p Policy) makeView(writable []string, ownSharedMemory bool) (v view, err e
 func mountReadOnlyExcept(writable []string) error {
 	trees := make([]int, len(writable))
 	for i, folder := range writable {
-		tree, err := unix.OpenTree(unix.AT_FDCWD, folder, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_SYMLINK_NOFOLLOW)
-		if err != nil {
-			return &os.PathError{Op: "open_tree", Path: folder, Err: err}
+		fd, err := openExactly(folder)
+		if err == nil {
+			trees[i], err = unix.OpenTree(fd, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_EMPTY_PATH)
+			unix.Close(fd)
 		}
-		defer unix.Close(tree)
-		trees[i] = tree
+		if err != nil {
+			return &os.PathError{Op: "open", Path: folder, Err: err}
+		}
+		defer unix.Close(trees[i])
 	}
 	err := makeReadOnly("/")
 	for i, folder := range writable {

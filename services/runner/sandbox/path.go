@@ -5,31 +5,43 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"unicode"
 
+	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
 
-// fold gives all the spellings of a path one form.
-func fold(path string) string { return foldFor(runtime.GOOS, path) }
-
-func foldFor(system, path string) string {
-	switch system {
-	case "windows":
-		return strings.ToUpper(path)
-	case "darwin":
-		path = strings.ToLower(strings.ToUpper(norm.NFD.String(path)))
-		// The data volume shows the same files a second time, and not through a link.
-		if rest, ok := strings.CutPrefix(path, "/system/volumes/data/"); ok {
-			return "/" + rest
-		}
-	}
-	return path
-}
-
 // within reports whether path is folder or lies below it.
 func within(folder, path string) bool {
-	rest, ok := strings.CutPrefix(fold(path), fold(folder))
-	return ok && folder != "" && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
+	_, ok := cutFolder(runtime.GOOS, folder, path)
+	return ok
+}
+
+// cutFolder returns what follows folder in path, by any spelling that the system takes for the same.
+// Walks ask it about every file, so it allocates nothing for ASCII.
+func cutFolder(system, folder, path string) (rest string, ok bool) {
+	caseless := system == "darwin" || system == "windows"
+	if caseless {
+		folder, path = plainSpelling(folder), plainSpelling(path)
+	}
+	if folder == "" || len(path) < len(folder) {
+		return "", false
+	}
+	start, rest := path[:len(folder)], path[len(folder):]
+	whole := rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1])
+	return rest, whole && (start == folder || caseless && strings.EqualFold(start, folder))
+}
+
+func plainSpelling(path string) string {
+	if strings.ContainsFunc(path, func(r rune) bool { return r > unicode.MaxASCII }) {
+		path = norm.NFD.String(cases.Fold().String(path))
+	}
+	// On macOS this shows the same files a second time, and not through a link.
+	const volume = "/System/Volumes/Data/"
+	if len(path) >= len(volume) && strings.EqualFold(path[:len(volume)], volume) {
+		return path[len(volume)-1:]
+	}
+	return path
 }
 
 // holder returns the first of folders that path is within, or "".

@@ -4,11 +4,11 @@ package sandbox
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -21,11 +21,15 @@ type Policy struct {
 	Workspace string   `json:"workspace"`
 	Temp      string   `json:"temp"`               // the workspace's private temporary folder
 	Writable  []string `json:"writable,omitempty"` // further folders, from the settings
+	Ignored   []string `json:"ignored,omitempty"`  // why others of them are left out
 	Git       gitPaths `json:"git"`
 	Hidden    []string `json:"hidden"` // whether they exist yet or not
 	Offline   bool     `json:"offline,omitempty"`
 	// Namespaces says that Linux lets commands have a view of the file system of their own.
 	Namespaces bool `json:"namespaces,omitempty"`
+	// Surroundings differs once the disk has changed so that the same limits would be enforced differently.
+	// A confinement, or a process started ahead of its command, serves only while policies are equal.
+	Surroundings uint64 `json:"surroundings"`
 }
 
 // For returns the policy of a workspace, given as an absolute path with links
@@ -37,16 +41,37 @@ func For(cfg config.Config, workspace string) Policy {
 		Temp:   filepath.Join(resolve(os.TempDir()), fmt.Sprintf("muyu-%d", os.Getuid()), fmt.Sprintf("%x", id[:6])),
 		Hidden: hiddenPaths(cfg, workspace),
 	}
-	// Granting a folder grants all below it, so one that holds a secret is left out.
-	if repo, ok := findRepository(workspace); ok && p.secretNear(repo.root) == "" {
+	// A repository above the workspace stays read-only: a checkout there could change only some of its files.
+	if repo, ok := repositoryAt(workspace); ok && p.secretNear(repo.common) == "" {
 		p.Git = repo.paths()
 	}
-	for _, path := range cfg.Sandbox.Writable {
+	// A folder comes before those in it, which are then not granted by themselves.
+	for _, path := range slices.SortedFunc(slices.Values(cfg.Sandbox.Writable), func(a, b config.Path) int { return len(a.Abs) - len(b.Abs) }) {
 		if folder, ok := p.grant(path.Abs); ok {
 			p.Writable = append(p.Writable, folder)
+		} else if secret := p.secretNear(resolve(path.Abs)); secret != "" {
+			p.Ignored = append(p.Ignored, fmt.Sprintf("the writable folder %s is ignored, because it overlaps %s", path.Abs, secret))
 		}
 	}
+	p.Surroundings = p.surroundings()
 	return p
+}
+
+// surroundings sums up when two things last changed: the folders above hidden paths, whose
+// entries are granted one by one, and git's files, which lose their protection when replaced.
+func (p Policy) surroundings() (sum uint64) {
+	paths := slices.Clone(p.Git.ReadOnly)
+	for _, path := range p.Hidden {
+		for path = filepath.Dir(path); !slices.Contains(paths, path); path = filepath.Dir(path) {
+			paths = append(paths, path)
+		}
+	}
+	for _, path := range paths {
+		if info, err := os.Lstat(path); err == nil {
+			sum = sum*31 + uint64(info.ModTime().UnixNano())
+		}
+	}
+	return sum
 }
 
 // Status reports whether commands can be confined, and why not, or else what the system cannot enforce.
@@ -54,7 +79,7 @@ func (p Policy) Status() (ok bool, gaps []string) {
 	if err := p.usable(); err != nil {
 		return false, []string{err.Error()}
 	}
-	return true, p.gaps()
+	return true, append(p.gaps(), p.Ignored...)
 }
 
 // Start is cmd.Start within the limits, or an error if they cannot be kept. It
@@ -81,7 +106,7 @@ func (p Policy) ready(env []string) ([]string, error) {
 	if resolve(p.Workspace) != p.Workspace {
 		return nil, fmt.Errorf("%s has become a link", p.Workspace)
 	}
-	if err := errors.Join(makePrivate(filepath.Dir(p.Temp)), makePrivate(p.Temp)); err != nil {
+	if err := p.makeTemp(); err != nil {
 		return nil, err
 	}
 	writable := p.roots()
@@ -91,6 +116,17 @@ func (p Policy) ready(env []string) ([]string, error) {
 		}
 	}
 	return writable, nil
+}
+
+func (p Policy) makeTemp() error {
+	if err := makePrivate(filepath.Dir(p.Temp)); err != nil {
+		return err
+	}
+	return makePrivate(p.Temp)
+}
+
+func cannotConfine(cause error) error {
+	return fmt.Errorf("cannot confine the command: %w; outside_sandbox asks the user to run it unconfined", cause)
 }
 
 func (p Policy) roots() []string {
@@ -139,14 +175,15 @@ func (p Policy) CanWrite(path string) error {
 		return err
 	}
 	root := holder(p.roots(), path)
+	inside, _ := cutFolder(runtime.GOOS, root, path)
 	switch {
 	case root == "":
 		return fmt.Errorf("%s is outside the workspace %s; write there or in %s, or ask the user by a shell command with outside_sandbox",
 			path, p.Workspace, p.Temp)
-	case holder(p.Git.Writable, path) != "" || holder(p.Git.ReadOnly, path) != "" || inGitFolder(fold(path)[len(fold(root)):]):
+	case holder(p.Git.Writable, path) != "" || holder(p.Git.ReadOnly, path) != "" || inGitFolder(inside):
 		return fmt.Errorf("%s belongs to git, whose hooks and settings would run outside the sandbox; use a git command", path)
 	case root == p.Temp:
-		return errors.Join(makePrivate(filepath.Dir(p.Temp)), makePrivate(p.Temp))
+		return p.makeTemp()
 	}
 	return nil
 }

@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -14,7 +14,7 @@ const seatbeltProgram = "/usr/bin/sandbox-exec"
 var seatbeltWorks = sync.OnceValue(func() error {
 	args := append(Policy{}.seatbeltArgs(nil), "/usr/bin/true")
 	if output, err := exec.Command(seatbeltProgram, args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("the system's sandbox cannot be used: %w", errors.Join(err, errors.New(string(output))))
+		return fmt.Errorf("the system's sandbox cannot be used: %w: %s", err, bytes.TrimSpace(output))
 	}
 	return nil
 })
@@ -26,7 +26,7 @@ func (Policy) gaps() []string { return nil }
 func (p Policy) start(cmd *exec.Cmd, env []string) error {
 	writable, err := p.ready(env)
 	if err != nil {
-		return fmt.Errorf("cannot confine the command: %w", err)
+		return cannotConfine(err)
 	}
 	cmd.Args = slices.Concat([]string{seatbeltProgram}, p.seatbeltArgs(writable), []string{cmd.Path}, cmd.Args[1:])
 	cmd.Path = seatbeltProgram

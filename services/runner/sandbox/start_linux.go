@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"reflect"
@@ -32,7 +31,7 @@ func (p Policy) gaps() (gaps []string) {
 		}
 	}
 	abi := landlockABI()
-	add(!p.Namespaces, "namespaces are not allowed here, so commands can change .git/hooks, .git/config, /dev/shm, and any file's mode and times")
+	add(!p.Namespaces, "namespaces are not allowed here, so commands can change .git/hooks, .git/config, /dev/shm, and the owner, mode and times of your files")
 	add(!p.Namespaces && abi < abiTruncate, "commands can truncate files outside the workspace (fixed in Linux 6.2)")
 	add(!p.Namespaces && p.Offline && abi < abiUDP, "offline stops only plain TCP")
 	add(!p.Namespaces && p.Offline && abi >= abiUDP, "offline stops only plain TCP and UDP")
@@ -45,11 +44,11 @@ func (p Policy) gaps() (gaps []string) {
 // confinement is a policy as the kernel holds it. Making one takes milliseconds,
 // so it serves command after command until what it was made from changes.
 type confinement struct {
-	policy  Policy
-	caches  []cache
-	watched []stamp
-	rules   ruleset
-	view    view
+	policy Policy
+	caches []cache
+	inodes map[string]uint64 // of the writable folders, since rules do not pass to a new folder of the same name
+	rules  ruleset
+	view   view
 }
 
 // last is the confinement of this process's latest command.
@@ -64,7 +63,7 @@ func (p Policy) start(cmd *exec.Cmd, env []string) error {
 	if last.confinement == nil || !last.serves(p, env) {
 		c, err := p.confine(env)
 		if err != nil {
-			return fmt.Errorf("cannot confine the command: %w", err)
+			return cannotConfine(err)
 		}
 		if last.confinement != nil {
 			last.close()
@@ -79,7 +78,7 @@ func (p Policy) start(cmd *exec.Cmd, env []string) error {
 	}
 	return onSpareThread(func() error {
 		if err := errors.Join(last.view.enter(), last.rules.restrictThread()); err != nil {
-			return fmt.Errorf("cannot confine the command: %w", err)
+			return cannotConfine(err)
 		}
 		return cmd.Start()
 	})
@@ -96,19 +95,18 @@ func (p Policy) confine(env []string) (*confinement, error) {
 	}
 	writable = slices.DeleteFunc(writable, func(folder string) bool { return folder != p.Workspace && !exists(folder) })
 	slices.Sort(writable) // a folder is mounted before those in it
-	c := &confinement{policy: p, caches: caches(env)}
+	c := &confinement{policy: p, caches: caches(env), inodes: map[string]uint64{}}
 	if c.rules, err = newRuleset(p.Offline && !p.Namespaces); err != nil {
 		return nil, err
 	}
-	for _, folder := range slices.Concat(writable, p.Writable) {
-		c.watched = append(c.watched, stampOf(folder, false))
+	for _, folder := range p.roots() {
+		c.inodes[folder] = inodeOf(folder)
 	}
-	watch := func(path string) { c.watched = append(c.watched, stampOf(path, true)) }
-	for _, path := range p.Git.ReadOnly {
-		watch(path) // replacing a file from outside takes the mount off it
+	for _, cache := range c.caches {
+		c.inodes[cache.path] = inodeOf(cache.path)
 	}
 	// Root could read the disk itself through /dev.
-	c.rules.allowReadingAround("/", append([]string{"/dev"}, p.Hidden...), watch)
+	c.rules.allowReadingAround("/", append([]string{"/dev"}, p.Hidden...))
 	c.rules.allow(writeRights, writable...)
 	c.rules.allow(fileRights, "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty")
 	c.rules.allow(unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX, "/run/nscd", "/run/systemd/userdb", "/var/lib/sss/pipes") // users' names
@@ -133,8 +131,12 @@ func (p Policy) confine(env []string) (*confinement, error) {
 }
 
 func (c *confinement) serves(p Policy, env []string) bool {
-	return reflect.DeepEqual(c.policy, p) && slices.Equal(c.caches, caches(env)) &&
-		!slices.ContainsFunc(c.watched, func(s stamp) bool { return s != stampOf(s.path, s.contents) })
+	for folder, inode := range c.inodes {
+		if inodeOf(folder) != inode {
+			return false
+		}
+	}
+	return reflect.DeepEqual(c.policy, p) && slices.Equal(c.caches, caches(env))
 }
 
 func (c *confinement) close() {
@@ -142,22 +144,11 @@ func (c *confinement) close() {
 	c.view.close()
 }
 
-// stamp tells whether a path still names the same file and, with contents, whether that has changed.
-type stamp struct {
-	path     string
-	contents bool
-	inode    uint64
-	changed  unix.Timespec
-}
-
-func stampOf(path string, contents bool) stamp {
+// inodeOf is 0 for a missing file.
+func inodeOf(path string) uint64 {
 	var stat unix.Stat_t
-	_ = unix.Lstat(path, &stat) // a missing file has the zero stamp
-	s := stamp{path: path, contents: contents, inode: stat.Ino}
-	if contents {
-		s.changed = stat.Ctim
-	}
-	return s
+	_ = unix.Stat(path, &stat)
+	return stat.Ino
 }
 
 // onSpareThread runs f on a thread that ends with it.

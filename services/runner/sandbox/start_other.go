@@ -16,5 +16,5 @@ func (Policy) gaps() []string { return nil }
 
 func (p Policy) start(_ *exec.Cmd, env []string) error {
 	_, err := p.ready(env)
-	return err
+	return cannotConfine(err)
 }
