@@ -22,7 +22,6 @@ type Conn struct {
 
 	mu          sync.Mutex
 	expected    map[string]*receipt // by reply subject
-	lastReply   uint64
 	reconnected chan struct{}
 }
 

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"time"
@@ -43,9 +44,9 @@ type receipt struct {
 func (c *Conn) expect(rest, data []byte) *receipt {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.lastReply++
+	// The subject is random, so that a peer who sees one cannot answer the others.
 	r := &receipt{
-		subject: c.inbox + strconv.FormatUint(c.lastReply, 36), rest: rest, data: data,
+		subject: c.inbox + strconv.FormatUint(rand.Uint64(), 36), rest: rest, data: data,
 		alive: make(chan struct{}, 1), done: make(chan error, 1),
 	}
 	c.expected[r.subject] = r

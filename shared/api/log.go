@@ -38,9 +38,12 @@ var (
 const (
 	EventsPrefix = "muyu.events."
 	HeadSubject  = "muyu.head"
-	// SeqHeader is the event's seq. PrevHeader is the seq of its session's previous event.
-	SeqHeader, PrevHeader = "Muyu-Seq", "Muyu-Prev"
+	// PrevHeader is the seq of the previous event of the same session.
+	PrevHeader = "Muyu-Prev"
 )
+
+// SignalPrefix begins the subjects on which services announce what is not worth storing.
+const SignalPrefix = "muyu.signal."
 
 // SessionToken is a session's place in a subject, or the given stand-in for none.
 func SessionToken(session, none string) string {

@@ -31,7 +31,7 @@ var (
 	})
 )
 
-// Done is the reply to a change: the session's last seq once it was made.
+// Done is the reply to a change: the seq of its first event, or the session's last if it needed none.
 type Done struct {
 	Seq int64 `json:"seq"`
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// Event is one entry of the log. The journal assigns Seq and Time.
+// Event is one entry of the log. The journal assigns Seq, and Time if there is none.
 type Event struct {
 	Seq     int64           `json:"seq,omitzero"`
 	ID      string          `json:"id"`

@@ -10,7 +10,7 @@ var (
 	TypeQueueReordered   = define[QueueReordered]("queue.reordered", 1, "The listed messages move to the front of the queue, in that order.")
 )
 
-// MessageQueued adds a message to the end of the queue. Its id is the event's.
+// MessageQueued adds a message to the end of the queue.
 type MessageQueued struct {
 	Message string `json:"message"`
 	Run     string `json:"run"`

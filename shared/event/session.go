@@ -64,6 +64,7 @@ type SessionResumed struct {
 	Run    string `json:"run"`
 	Client string `json:"client,omitempty"`
 	Steps  int    `json:"steps,omitempty"`
+	Queue  bool   `json:"queue,omitempty"` // go on with the queue, even if the last turn failed
 }
 
 // NoticePosted is a message to the model from Muyu itself. It starts no turn.

@@ -53,7 +53,7 @@ const (
 // Values lists the outcomes.
 func (Outcome) Values() []string { return []string{"ok", "failed", "denied", "cancelled", "unknown"} }
 
-// ToolRequested is a person's own call. Its id is the event's.
+// ToolRequested is a person's own call.
 type ToolRequested struct {
 	Call   string `json:"call"`
 	Tool   string `json:"tool"`

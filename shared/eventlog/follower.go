@@ -1,8 +1,11 @@
 package eventlog
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
 )
 
 // Follower gives a query's events in order, each once, whatever happens to the
@@ -135,4 +139,20 @@ func Each(ctx context.Context, conn *api.Conn, q api.Query, follow bool, handle 
 		}
 	}
 	return nil
+}
+
+// Until follows the query until found accepts an event.
+func Until(ctx context.Context, conn *api.Conn, q api.Query, found func(e event.Event, payload any) bool) error {
+	err := Each(ctx, conn, q, true, func(records []Record) error {
+		for _, r := range records {
+			if e, payload, err := r.Decode(); err != nil || found(e, payload) {
+				return cmp.Or(err, io.EOF)
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }

@@ -1,0 +1,49 @@
+// Package blobs keeps large bodies in the log's database, once each, in chunks that fit a message.
+package blobs
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+
+	"github.com/muyu-harness/muyu/shared/api"
+)
+
+// Threshold is the size above which a body becomes a blob.
+const Threshold = 64 << 10
+
+const chunkSize = 256 << 10
+
+// Hash names content.
+func Hash(content []byte) string {
+	sum := sha256.Sum256(content)
+	return hex.EncodeToString(sum[:])
+}
+
+// Put stores content under its Hash, within the transaction that db has open. It is idempotent.
+func Put(db *sql.DB, hash string, content []byte) error {
+	for start := 0; start < len(content); start += chunkSize {
+		_, err := db.Exec(`INSERT OR IGNORE INTO blobs (hash, start, size, chunk) VALUES (?, ?, ?, ?)`,
+			hash, start, len(content), content[start:min(start+chunkSize, len(content))])
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Read returns a blob from an offset to the end of that chunk.
+func Read(ctx context.Context, db *sql.DB, req api.BlobRequest) (api.BlobChunk, error) {
+	var c api.BlobChunk
+	within := req.Offset % chunkSize
+	err := db.QueryRowContext(ctx, `SELECT size, chunk FROM blobs WHERE hash = ? AND start = ?`, req.Blob, req.Offset-within).Scan(&c.Size, &c.Data)
+	if errors.Is(err, sql.ErrNoRows) || err == nil && (req.Offset < 0 || req.Offset >= c.Size) {
+		return c, api.Errorf(api.NotFound, "there is no blob %q with a byte at offset %d", req.Blob, req.Offset)
+	} else if err != nil {
+		return c, err
+	}
+	c.Data = c.Data[within:]
+	return c, nil
+}

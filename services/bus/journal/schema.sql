@@ -1,0 +1,28 @@
+CREATE TABLE log (
+    id    TEXT    NOT NULL, -- tells this log from one that replaced it
+    epoch INTEGER NOT NULL  -- of the newest agent
+) STRICT;
+
+INSERT INTO log VALUES (lower(hex(randomblob(12))), 0);
+
+CREATE TABLE events (
+    seq     INTEGER PRIMARY KEY, -- not AUTOINCREMENT, which skips numbers on a conflict
+    id      TEXT    NOT NULL UNIQUE,
+    time    TEXT    NOT NULL,
+    type    TEXT    NOT NULL,
+    v       INTEGER NOT NULL,
+    session TEXT    NOT NULL, -- empty for none
+    data    TEXT    NOT NULL,
+    blob    TEXT,
+    body    TEXT
+) STRICT;
+
+CREATE INDEX events_by_session ON events (session);
+
+CREATE TABLE blobs (
+    hash  TEXT    NOT NULL,
+    start INTEGER NOT NULL,
+    size  INTEGER NOT NULL, -- of the whole blob
+    chunk BLOB    NOT NULL,
+    PRIMARY KEY (hash, start)
+) STRICT;

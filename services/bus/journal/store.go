@@ -1,0 +1,112 @@
+// Package journal is the only writer of the log. It stores events in SQLite,
+// and publishes each once it is on disk.
+package journal
+
+import (
+	"database/sql"
+	_ "embed"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"sync/atomic"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+// This type exists only with cgo, so a build without it fails here and not at run time.
+var _ sqlite3.Error
+
+// schemaVersion is stored as the database's user_version.
+const schemaVersion = 1
+
+//go:embed schema.sql
+var schema string
+
+// line renders a row as the JSON that every reader gets. Its columns were checked on the way in.
+const line = `concat('{"seq":', seq, ',"id":"', id, '","time":"', time, '","type":"', type, '","v":', v,
+	',"session":"' || nullif(session, '') || '"', ',"data":', data, ',"body":' || body, ',"blob":"' || blob || '"', '}')`
+
+// Store is the log's database. One goroutine at a time may write; any may read.
+type Store struct {
+	writer, readers *sql.DB
+	id              string
+	head            atomic.Int64
+	epoch           int64
+
+	begin, commit, insert, byID *sql.Stmt
+}
+
+// Open opens or creates the database at path.
+func Open(path string) (*Store, error) {
+	s := &Store{}
+	if err := s.open(path); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the log %s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) open(path string) (err error) {
+	uri := "file:" + url.PathEscape(path) + "?_busy_timeout=5000&_cache_size=-512&_mutex=no"
+	if s.readers, err = sql.Open("sqlite3", uri+"&mode=ro"); err != nil {
+		return err
+	}
+	s.readers.SetMaxOpenConns(2)
+	// SQLite gives its other files the mode of this one.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	var version int
+	if err := errors.Join(file.Close(), s.readers.QueryRow(`PRAGMA user_version`).Scan(&version)); err != nil {
+		return err
+	}
+	if version > schemaVersion {
+		return fmt.Errorf("it has format %d, from a newer Muyu, and this one reads up to %d; upgrade Muyu, or set another MUYU_HOME", version, schemaVersion)
+	}
+
+	if s.writer, err = sql.Open("sqlite3", uri+"&_journal_mode=WAL&_sync=FULL&_secure_delete=on"); err != nil {
+		return err
+	}
+	s.writer.SetMaxOpenConns(1) // so that all statements share the transaction
+	setup := `PRAGMA fullfsync = on;`
+	if version == 0 {
+		setup += fmt.Sprintf(`BEGIN; %s PRAGMA user_version = %d; COMMIT;`, schema, schemaVersion)
+	}
+	if _, err := s.writer.Exec(setup); err != nil {
+		return err
+	}
+	var head int64
+	if err := s.writer.QueryRow(`SELECT id, epoch, (SELECT ifnull(max(seq), 0) FROM events) FROM log`).Scan(&s.id, &s.epoch, &head); err != nil {
+		return err
+	}
+	s.head.Store(head)
+	return s.prepare()
+}
+
+func (s *Store) prepare() (err error) {
+	for stmt, query := range map[**sql.Stmt]string{
+		&s.begin:  `BEGIN IMMEDIATE`,
+		&s.commit: `COMMIT`,
+		&s.byID:   `SELECT ` + line + ` FROM events WHERE id = ?`,
+		&s.insert: `INSERT INTO events (id, time, type, v, session, data, blob, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+			ON CONFLICT (id) DO NOTHING
+			RETURNING seq, (SELECT ifnull(max(e.seq), 0) FROM events e WHERE e.session = ?5 AND e.seq < events.seq), ` + line,
+	} {
+		if *stmt, err = s.writer.Prepare(query); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close closes the writer last, so that it folds the write-ahead log into the database.
+func (s *Store) Close() error {
+	var err error
+	for _, db := range []*sql.DB{s.readers, s.writer} {
+		if db != nil {
+			err = errors.Join(err, db.Close())
+		}
+	}
+	return err
+}

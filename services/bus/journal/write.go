@@ -1,0 +1,125 @@
+package journal
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/muyu-harness/muyu/services/bus/blobs"
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// stored is a new row.
+type stored struct {
+	seq, previous int64 // previous is within its session
+	session, kind string
+	line          []byte
+}
+
+// tx is the transaction that a group of requests shares. A request that is
+// refused with an [api.Error] leaves no trace; any other error spoils the group.
+type tx struct {
+	*Store
+	now   time.Time
+	epoch int64
+	rows  []stored
+}
+
+// transact commits what work does, and returns the new rows.
+func (s *Store) transact(now time.Time, work func(*tx) error) ([]stored, error) {
+	t := &tx{Store: s, now: now, epoch: s.epoch}
+	_, err := s.begin.Exec()
+	if err == nil {
+		err = work(t)
+	}
+	if err == nil {
+		_, err = s.commit.Exec()
+	}
+	if err != nil {
+		_, _ = s.writer.Exec(`ROLLBACK`) // SQLite may have done so already
+		return nil, err
+	}
+	if s.epoch = t.epoch; len(t.rows) > 0 {
+		s.head.Store(t.rows[len(t.rows)-1].seq)
+	}
+	return t.rows, nil
+}
+
+func (t *tx) takeEpoch() (api.Epoch, error) {
+	t.epoch++
+	_, err := t.writer.Exec(`UPDATE log SET epoch = ?`, t.epoch)
+	return api.Epoch{Epoch: t.epoch}, err
+}
+
+// appendAll stores all of the entries or none.
+func (t *tx) appendAll(entries []entry, epoch int64) ([]api.Appended, error) {
+	if epoch != 0 && epoch < t.epoch {
+		return nil, api.Errorf(api.Stale, "a newer agent has taken over this log")
+	}
+	places, before := make([]api.Appended, len(entries)), len(t.rows)
+	// One entry is refused before anything is written, and so needs no savepoint.
+	savepoint := func(statement string) (err error) {
+		if len(entries) > 1 {
+			_, err = t.writer.Exec(statement)
+		}
+		return err
+	}
+	if err := savepoint(`SAVEPOINT batch`); err != nil {
+		return nil, err
+	}
+	for i, e := range entries {
+		var refusal error
+		if places[i], refusal = t.append(e); refusal != nil {
+			t.rows = t.rows[:before]
+			if err := savepoint(`ROLLBACK TO batch; RELEASE batch`); err != nil {
+				return nil, err
+			}
+			return nil, refusal
+		}
+	}
+	return places, savepoint(`RELEASE batch`)
+}
+
+func (t *tx) append(e entry) (api.Appended, error) {
+	if err := t.checkCall(e); err != nil {
+		return api.Appended{}, err
+	}
+	if e.Time.IsZero() {
+		e.Time = t.now
+	}
+	var blob, body any
+	if e.Blob != "" {
+		blob = e.Blob
+	} else if e.Body != nil {
+		body = string(e.Body)
+	}
+	row := stored{session: e.Session, kind: e.Type}
+	err := t.insert.QueryRow(e.ID, e.Time.UTC().Format("2006-01-02T15:04:05.000Z"), e.Type, e.V, e.Session, string(e.Data), blob, body).
+		Scan(&row.seq, &row.previous, &row.line)
+	if errors.Is(err, sql.ErrNoRows) {
+		existing, err := t.find(e.ID)
+		if err != nil {
+			return api.Appended{}, err
+		}
+		return api.Appended{Seq: existing.Seq, Existing: existing}, nil
+	}
+	if err == nil && e.Blob != "" {
+		err = blobs.Put(t.writer, e.Blob, e.Body)
+	}
+	t.rows = append(t.rows, row)
+	return api.Appended{Seq: row.seq}, err
+}
+
+// find returns nil if no event has the id.
+func (t *tx) find(id string) (*event.Event, error) {
+	var found []byte
+	if err := t.byID.QueryRow(id).Scan(&found); errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var e event.Event
+	return &e, json.Unmarshal(found, &e)
+}
