@@ -1,0 +1,82 @@
+package agent
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// announceWait is how long a request waits for the built-in workers.
+const announceWait = 15 * time.Second
+
+// registry knows which tools the workers offer.
+type registry struct {
+	conn    *api.Conn
+	builtIn map[string]chan struct{} // closed once that worker has announced
+
+	mu     sync.Mutex
+	offers map[string][]event.ToolSpec // by worker
+}
+
+func newRegistry(conn *api.Conn) *registry {
+	r := &registry{
+		conn: conn, offers: map[string][]event.ToolSpec{},
+		builtIn: map[string]chan struct{}{"runner": make(chan struct{}), "tools": make(chan struct{})},
+	}
+	api.AnnounceWorker.Handle(conn, r.announce)
+	conn.Publish(&nats.Msg{Subject: api.RollCallSubject})
+	return r
+}
+
+func (r *registry) announce(_ context.Context, offer api.Announcement) (api.None, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for name := range r.builtIn {
+		for _, t := range offer.Tools {
+			taken := slices.ContainsFunc(r.offers[name], func(own event.ToolSpec) bool { return own.Name == t.Name })
+			if taken && r.builtIn[offer.Worker] == nil {
+				return api.None{}, api.Errorf(api.Conflict, "%s is a built-in tool; choose another name", t.Name)
+			}
+		}
+	}
+	if _, known := r.offers[offer.Worker]; !known && r.builtIn[offer.Worker] != nil {
+		close(r.builtIn[offer.Worker])
+	}
+	r.offers[offer.Worker] = offer.Tools
+	return api.None{}, nil
+}
+
+// tools lists, by name, the tools of the built-in workers and of the others that are alive.
+func (r *registry) tools(ctx context.Context) ([]event.ToolSpec, error) {
+	ctx, cancel := context.WithTimeout(ctx, announceWait)
+	defer cancel()
+	for name, announced := range r.builtIn {
+		select {
+		case <-announced:
+		case <-ctx.Done():
+			return nil, api.Errorf(api.Unavailable, "the %s process has not announced its tools; see `muyu status`", name)
+		}
+	}
+	r.mu.Lock()
+	offers := maps.Clone(r.offers)
+	r.mu.Unlock()
+	var tools []event.ToolSpec
+	for name, offered := range offers {
+		if r.builtIn[name] == nil {
+			if _, err := api.CheckWorker.At(name).Try(ctx, r.conn, api.Check{}); api.Is(err, api.Absent) {
+				continue
+			}
+		}
+		tools = append(tools, offered...)
+	}
+	slices.SortFunc(tools, func(a, b event.ToolSpec) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(tools, func(a, b event.ToolSpec) bool { return a.Name == b.Name }), nil
+}

@@ -1,0 +1,95 @@
+package session
+
+import (
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// MaxQueue is the most messages that can wait in one session.
+const MaxQueue = 1000
+
+// Send queues a message, unless one with its id has been sent before.
+func (s *State) Send(req api.SendRequest, run string) ([]event.Event, error) {
+	switch {
+	case s.seen[req.Message]:
+		return nil, nil
+	case s.Start.Manual:
+		return nil, api.Errorf(api.Conflict, "session %s holds direct tool calls only; start another to talk to the model", s.ID)
+	case len(s.queue) >= MaxQueue:
+		return nil, api.Errorf(api.TooLarge, "%d messages are waiting already; let some run, or delete some", MaxQueue)
+	}
+	events := []event.Event{event.New(s.ID+".m."+req.Message, s.ID, event.MessageQueued{
+		Message: req.Message, Run: run, Steer: req.Delivery == api.Steer, Client: req.Client, Steps: req.Steps,
+		Body: event.Text{Text: req.Text},
+	})}
+	switch {
+	case req.Delivery == api.Now:
+		events = append(events, s.runNow(req.Message)...)
+	case s.paused && s.turn != nil && req.Delivery == api.Steer:
+		events = append(events, s.follow("resumed", event.SessionResumed{Run: run}))
+	case s.paused && s.turn != nil && (req.Client != "" || !s.awaitsApproval()):
+		// Whoever writes to a paused turn, instead of continuing it, has moved on.
+		events = append(events, s.interrupt("user", true))
+	}
+	return events, nil
+}
+
+// runNow is "stop and run this". Its events are stored together or not at all.
+func (s *State) runNow(message string) []event.Event {
+	events := []event.Event{s.follow("reordered", event.QueueReordered{Order: []string{message}})}
+	if s.turn != nil {
+		events = append(events, s.interrupt("user", true))
+	}
+	return events
+}
+
+// Edit changes a queued message's text or delivery.
+func (s *State) Edit(req api.EditRequest, run string) ([]event.Event, error) {
+	if err := s.checkQueued(req.Message); err != nil {
+		return nil, err
+	}
+	var events []event.Event
+	if req.Text != "" {
+		events = append(events, s.follow("edited", event.MessageEdited{Message: req.Message, Body: event.Text{Text: req.Text}}))
+	}
+	switch {
+	case req.Delivery == api.Steer && s.turn != nil && !s.turn.interrupted:
+		events = append(events, s.follow("steered", event.MessageSteered{Message: req.Message}))
+	case req.Delivery == api.Steer || req.Delivery == api.Now:
+		events = append(events, s.runNow(req.Message)...)
+	default:
+		return events, nil
+	}
+	if s.paused || s.held {
+		events = append(events, s.follow("resumed", event.SessionResumed{Run: run, Queue: true}))
+	}
+	return events, nil
+}
+
+// Delete drops a queued message.
+func (s *State) Delete(message string) ([]event.Event, error) {
+	if err := s.checkQueued(message); err != nil {
+		return nil, err
+	}
+	return []event.Event{s.follow("deleted."+message, event.MessageDeleted{Message: message})}, nil
+}
+
+// Reorder moves queued messages to the front.
+func (s *State) Reorder(order []string) ([]event.Event, error) {
+	for _, message := range order {
+		if err := s.checkQueued(message); err != nil {
+			return nil, err
+		}
+	}
+	return []event.Event{s.follow("reordered", event.QueueReordered{Order: order})}, nil
+}
+
+func (s *State) checkQueued(message string) error {
+	switch {
+	case s.queued(message) != nil:
+		return nil
+	case s.seen[message]:
+		return api.Errorf(api.Conflict, "message %s has left the queue already", message)
+	}
+	return api.Errorf(api.NotFound, "session %s has no message %q", s.ID, message)
+}
