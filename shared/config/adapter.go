@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 )
 
 // Adapter is the [adapter] section.
@@ -38,6 +40,14 @@ const (
 // ProviderVariables lists them.
 func ProviderVariables() []string {
 	return []string{DeepSeekKeyVariable, BaseURLVariable, APIKeyVariable, ModelVariable, ScriptVariable}
+}
+
+// WithoutProvider returns an environment less the provider variables.
+func WithoutProvider(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(ProviderVariables(), strings.ToUpper(name))
+	})
 }
 
 // ProviderDigests lets two processes compare the provider variables that are set without showing them.

@@ -3,6 +3,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -38,7 +39,7 @@ type Config struct {
 // Default is the configuration of a home with no config.toml.
 func Default(dir home.Dir) Config {
 	return Config{
-		Home: dir, Log: slog.Default(), Run: event.NewID(), Mode: event.Auto,
+		Home: dir, Log: slog.Default(), Run: cmp.Or(os.Getenv(home.RunVariable), event.NewID()), Mode: event.Auto,
 		Ports: defaultPorts(), Adapter: defaultAdapter(), Shell: defaultShell(),
 		Undo: defaultUndo(), Web: defaultWeb(),
 	}

@@ -18,8 +18,12 @@ import (
 type Process struct {
 	Name string `json:"name"`
 	PID  int    `json:"pid"`
-	Addr string `json:"addr"` // empty if it listens nowhere
+	Addr string `json:"addr"`          // empty if it listens nowhere
+	Run  string `json:"run,omitempty"` // empty unless Muyu's own supervisor started it
 }
+
+// RunVariable is how the supervisor tells its children which run of the stack they belong to.
+const RunVariable = "MUYU_RUN"
 
 // ErrRunning means that another process holds a name's lock.
 var ErrRunning = errors.New("is already running")
@@ -53,7 +57,8 @@ func (d Dir) Locked(name string) bool {
 
 // Ready tells the others that this process, which holds the name's lock, is serving.
 func (d Dir) Ready(name, addr string) error {
-	return os.WriteFile(d.Path("run", name+".json"), event.JSON(Process{Name: name, PID: os.Getpid(), Addr: addr}), 0o600)
+	self := Process{Name: name, PID: os.Getpid(), Addr: addr, Run: os.Getenv(RunVariable)}
+	return os.WriteFile(d.Path("run", name+".json"), event.JSON(self), 0o600)
 }
 
 // Lookup finds a process that is alive and ready.

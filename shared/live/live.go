@@ -171,6 +171,11 @@ func Watch(conn *api.Conn, session string) (deltas <-chan Delta, stop func()) {
 			}
 		}
 	})
-	conn.Publish(&nats.Msg{Subject: ReplaySubject, Data: []byte(session)})
+	Replay(conn, session)
 	return ch, stop
+}
+
+// Replay asks for the text so far of a session's streams, or of all.
+func Replay(conn *api.Conn, session string) {
+	conn.Publish(&nats.Msg{Subject: ReplaySubject, Data: []byte(session)})
 }

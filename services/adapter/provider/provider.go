@@ -1,0 +1,59 @@
+// Package provider is the seam between the adapter and a source of replies.
+package provider
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// Provider is a source of replies.
+type Provider interface {
+	// Reply makes one attempt, and writes the reply to out as it comes. A
+	// failure is a Result too, with whatever had been said by then.
+	Reply(ctx context.Context, req Request, out Sink) Result
+}
+
+// Request is a conversation, already encoded in the Chat Completions format.
+type Request struct {
+	Tools    []byte // an array, or empty
+	Messages []byte // objects separated by commas, with no brackets around them
+}
+
+// Sink takes a reply's two streams.
+type Sink struct{ Text, Reasoning io.Writer }
+
+// Outcome is how an attempt ended. It is the code of a model.failed event.
+type Outcome string
+
+// The outcomes. Only OK is acted on.
+const (
+	OK           Outcome = "ok"
+	Truncated    Outcome = "truncated" // the stream ended with no finish reason
+	Silent       Outcome = "silent"    // nothing came within the idle timeout
+	Length       Outcome = "length"
+	Filtered     Outcome = "filtered"
+	Empty        Outcome = "empty"
+	TooLong      Outcome = "too_long" // the request overflows the context
+	BadArguments Outcome = "bad_arguments"
+	MarkupLeak   Outcome = "markup_leak"
+	Fault        Outcome = "error" // of the server; it may pass
+	Refused      Outcome = "refused"
+	NotAnAPI     Outcome = "not_found"
+	RateLimited  Outcome = "rate_limited"
+	Auth         Outcome = "auth"
+	NoBalance    Outcome = "no_balance"
+	Unreachable  Outcome = "unreachable"
+	NotSetUp     Outcome = "not_set_up"
+)
+
+// Result is what came of an attempt.
+type Result struct {
+	Outcome    Outcome
+	Reply      event.Reply
+	Usage      event.Usage
+	Detail     string // the server's or the system's own words
+	RetryAfter time.Duration
+}

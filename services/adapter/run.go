@@ -1,0 +1,43 @@
+// Package adapter is the only process that talks to model providers, and the only one that has their keys.
+package adapter
+
+import (
+	"context"
+	"slices"
+
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/httpd"
+	"github.com/muyu-harness/muyu/shared/live"
+)
+
+// Run serves until ctx ends, and returns once all that it started has stopped.
+func Run(ctx context.Context, cfg config.Config) error {
+	server, err := httpd.Listen(cfg, "adapter")
+	if err != nil {
+		return err
+	}
+	conn, err := cfg.Home.Connect(ctx, api.Service, cfg.Log)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+
+	m := choose(cfg)
+	cs := &conversations{model: m, limits: cfg.Adapter, live: live.NewPublisher(conn), bySession: map[string]*conversation{}}
+	api.AskModel.Handle(conn, cs.ask)
+	api.CancelModel.Handle(conn, cs.cancel)
+	api.DescribeModel.Handle(conn, m.describe)
+	return server.Serve(ctx)
+}
+
+func (m model) describe(_ context.Context, req api.DescribeRequest) (api.ModelInfo, error) {
+	info, own := m.info, config.ProviderDigests()
+	for name, digest := range req.Variables {
+		if own[name] != digest {
+			info.Differ = append(info.Differ, name)
+		}
+	}
+	slices.Sort(info.Differ)
+	return info, nil
+}
