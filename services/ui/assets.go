@@ -1,0 +1,44 @@
+package ui
+
+import (
+	"embed"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/muyu-harness/muyu/shared/httpd"
+)
+
+// dist is web/ as built. It is committed, so that running Muyu needs no Node.
+//
+//go:embed dist
+var dist embed.FS
+
+const contentSecurityPolicy = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+func mountAssets(server *httpd.Server) {
+	_ = fs.WalkDir(dist, "dist", func(file string, entry fs.DirEntry, _ error) error { // embedded files cannot fail
+		if !entry.IsDir() {
+			server.Public(http.MethodGet, strings.TrimSuffix(strings.TrimPrefix(file, "dist"), "index.html"), serveAsset(file))
+		}
+		return nil
+	})
+}
+
+func serveAsset(file string) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		content, err := dist.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		header := c.Response().Header()
+		header.Set("Content-Security-Policy", contentSecurityPolicy)
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cache-Control", "no-cache")
+		return c.Blob(http.StatusOK, mime.TypeByExtension(path.Ext(file)), content)
+	}
+}

@@ -1,0 +1,48 @@
+package ui
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/httpd"
+)
+
+const codeLife = 10 * time.Minute
+
+// serveSignIn trades one-time codes for the owner's token, so that the token
+// itself is never in a URL, an argument list or a browser's history.
+func serveSignIn(server *httpd.Server, conn *api.Conn, token string) {
+	var mu sync.Mutex
+	expiry := map[string]time.Time{}
+
+	api.CreateSignIn.Handle(conn, func(context.Context, api.None) (api.SignIn, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		maps.DeleteFunc(expiry, func(_ string, at time.Time) bool { return time.Now().After(at) })
+		code := rand.Text()
+		expiry[code] = time.Now().Add(codeLife)
+		return api.SignIn{URL: "http://" + server.Addr() + "/#code=" + code}, nil
+	})
+	server.Public(http.MethodPost, "/api/signin", func(c echo.Context) error {
+		req, err := httpd.Bind[struct {
+			Code string `json:"code"`
+		}](c)
+		if err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Now().After(expiry[req.Code]) {
+			return api.Errorf(api.Unauthorized, "this sign-in link is used up or too old; run `muyu open`")
+		}
+		delete(expiry, req.Code)
+		return c.JSON(http.StatusOK, map[string]string{"token": token})
+	})
+}
