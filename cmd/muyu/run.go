@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/muyu-harness/muyu/cmd/muyu/turn"
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+type runCommand struct {
+	Prompt   []string   `arg:"" optional:"" help:"The task. Piped input is added to it. With none, --continue and --session go on where the session stopped."`
+	Mode     event.Mode `placeholder:"M" help:"plan, ask, auto or full."`
+	Continue bool       `short:"c" xor:"session" help:"Use this folder's latest session."`
+	Session  string     `placeholder:"ID" xor:"session" help:"Use this session."`
+	MaxSteps int        `placeholder:"N" help:"Stop after this many replies from the model."`
+	JSON     bool       `help:"Print the session's events as JSON lines."`
+}
+
+// Run exits with 0 only for a finished turn.
+func (r runCommand) Run(ctx context.Context, cfg config.Config) error {
+	if r.Mode != "" {
+		if err := r.Mode.Check(); err != nil {
+			return err
+		}
+	}
+	if r.MaxSteps < 0 {
+		return errors.New("--max-steps cannot be negative")
+	}
+	text, err := r.text(ctx)
+	if err != nil {
+		return err
+	}
+	return withClient(ctx, cfg, func(ctx context.Context, c *client) error { return r.send(ctx, c, text) })
+}
+
+func (r runCommand) text(ctx context.Context) (string, error) {
+	text := strings.TrimSpace(strings.Join(r.Prompt, " "))
+	if stdinIsPiped() {
+		piped, err := readStdin(ctx)
+		switch {
+		case err != nil:
+			return "", err
+		case text == "":
+			text = strings.TrimSpace(piped)
+		case strings.TrimSpace(piped) != "":
+			text += "\n\n<stdin>\n" + strings.TrimRight(piped, "\r\n") + "\n</stdin>"
+		}
+	}
+	if text == "" && !r.Continue && r.Session == "" {
+		return "", errors.New(`there is no task; give one, as in: muyu run "fix the failing test"`)
+	}
+	return text, nil
+}
+
+// send queues the text, or resumes the session if there is none, and follows the turn to its end.
+func (r runCommand) send(ctx context.Context, c *client, text string) error {
+	if _, err := c.checkProvider(ctx); err != nil {
+		return err
+	}
+	head, err := api.ReadHead.Call(ctx, c.Conn, api.None{})
+	if err != nil {
+		return err
+	}
+	t := turn.Turn{Conn: c.Conn, Client: c.name, After: head.Seq, JSON: r.JSON}
+	if t.Session, err = r.session(ctx, c); err != nil {
+		return err
+	}
+	terms := api.Attachment{Client: c.name, Steps: r.MaxSteps}
+	if text == "" {
+		_, err = api.ResumeSession.Call(ctx, c.Conn, api.ResumeRequest{Session: t.Session, Attachment: terms})
+	} else {
+		t.Message = event.NewID()
+		_, err = api.SendMessage.Insist(ctx, c.Conn, api.SendRequest{Session: t.Session, Message: t.Message, Text: text, Attachment: terms})
+	}
+	if err != nil {
+		return err
+	}
+	return t.Follow(ctx)
+}
+
+func (r runCommand) session(ctx context.Context, c *client) (id string, err error) {
+	if id = r.Session; r.Continue {
+		if id, err = c.latestConversation(ctx); err != nil {
+			return "", err
+		}
+	}
+	switch {
+	case id == "":
+		id = event.NewID()
+		_, err = api.StartSession.Insist(ctx, c.Conn, api.StartRequest{Session: id, Cwd: c.cwd, Mode: r.Mode})
+	case r.Mode != "":
+		_, err = api.ConfigureSession.Insist(ctx, c.Conn, api.ConfigureRequest{Session: id, Mode: r.Mode})
+	}
+	return id, err
+}
+
+func (c *client) latestConversation(ctx context.Context) (string, error) {
+	// A folder has at most one manual session.
+	list, err := api.ListSessions.Call(ctx, c.Conn, api.ListRequest{Cwd: c.cwd, Limit: 2})
+	if err != nil {
+		return "", err
+	}
+	for _, s := range list.Sessions {
+		if !s.Manual {
+			return s.Session, nil
+		}
+	}
+	return "", fmt.Errorf("%s has no session to continue; leave out --continue", c.cwd)
+}
+
+// checkProvider refuses to use another provider than the one that this process's environment names.
+func (c *client) checkProvider(ctx context.Context) (api.ModelInfo, error) {
+	model, err := api.DescribeModel.Call(ctx, c.Conn, api.DescribeRequest{Variables: config.ProviderDigests()})
+	if err == nil && len(model.Differ) > 0 {
+		err = fmt.Errorf("the running stack was started with another %s; unset that here, or stop Muyu and start it again, or set another MUYU_HOME",
+			strings.Join(model.Differ, ", "))
+	}
+	return model, err
+}

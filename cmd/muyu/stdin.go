@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/muyu-harness/muyu/shared/api"
+)
+
+// stdinIsPiped is false for a terminal and for the null device.
+func stdinIsPiped() bool {
+	info, err := os.Stdin.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice == 0
+}
+
+// readStdin reads to the end, and says that it is waiting if that takes long.
+func readStdin(ctx context.Context) (string, error) {
+	defer time.AfterFunc(2*time.Second, func() { fmt.Fprintln(os.Stderr, "Waiting for standard input to end…") }).Stop()
+	var text []byte
+	read := make(chan error, 1)
+	go func() { // a read cannot be cancelled, so this may end with the process
+		var err error
+		text, err = io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop)), api.MaxText+1))
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		if len(text) > api.MaxText {
+			return "", fmt.Errorf("standard input is over %d MiB; save it in a file and name the file instead", api.MaxText>>20)
+		}
+		return string(text), err
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+}

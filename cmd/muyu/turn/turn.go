@@ -1,0 +1,142 @@
+// Package turn follows a `muyu run` turn to its end: it shows the progress,
+// puts approvals to the person, and stops the turn at Ctrl-C.
+package turn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/eventlog"
+	"github.com/muyu-harness/muyu/shared/live"
+)
+
+// windDown is how long a stopped turn gets to finish.
+const windDown = 5 * time.Second
+
+// Turn is the turn of Message, or with no Message the one that was resumed.
+type Turn struct {
+	Conn             *api.Conn
+	Client           string
+	Session, Message string
+	After            int64 // the log's end before the turn was asked for
+	JSON             bool
+
+	asked, mine bool // the log has shown the request; the turn under way is this one
+	progress    *progress
+	approvals   approvals
+}
+
+// Follow returns nil only if the turn finished with an answer. When ctx ends, it stops the turn.
+func (t *Turn) Follow(ctx context.Context) error {
+	var background sync.WaitGroup
+	defer background.Wait()
+	following, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer stop(nil)
+	batches := make(chan []eventlog.Record)
+	background.Go(func() {
+		stop(eventlog.Each(following, t.Conn, api.Query{After: t.After, Session: t.Session}, true, func(records []eventlog.Record) error {
+			select {
+			case batches <- records:
+			case <-following.Done():
+			}
+			return nil
+		}))
+	})
+	t.progress = newProgress(t.JSON)
+	t.approvals = approvals{conn: t.Conn, session: t.Session, progress: t.progress}
+	var deltas <-chan live.Delta
+	if t.progress.streaming {
+		var unwatch func()
+		deltas, unwatch = live.Watch(t.Conn, t.Session)
+		defer unwatch()
+	}
+
+	for interrupt := ctx.Done(); ; {
+		select {
+		case records := <-batches:
+			for _, r := range records {
+				if over, err := t.take(following, r); over || err != nil {
+					return outrank(ctx, err)
+				}
+			}
+		case d := <-deltas:
+			t.progress.delta(d)
+		case line, open := <-t.approvals.typed:
+			t.approvals.answerTyped(following, line, open)
+		case <-interrupt:
+			if interrupt = nil; !t.Conn.Connected() {
+				return context.Cause(ctx)
+			}
+			defer time.AfterFunc(windDown, func() { stop(nil) }).Stop()
+			_, _ = api.StopSession.Insist(following, t.Conn, api.StopRequest{Session: t.Session, Client: t.Client}) // leaving stops it too
+		case <-following.Done():
+			return outrank(ctx, context.Cause(following))
+		}
+	}
+}
+
+// outrank reports Ctrl-C instead of the failure that it caused.
+func outrank(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// take reports whether the turn is over, and how.
+func (t *Turn) take(ctx context.Context, r eventlog.Record) (over bool, err error) {
+	e, payload, err := r.Decode()
+	if err == nil && t.JSON {
+		err = terminal.WriteJSON(os.Stdout, r)
+	}
+	if err != nil {
+		return true, err
+	}
+	t.progress.event(e, payload)
+	t.approvals.event(ctx, payload, t.mine)
+	switch p := payload.(type) {
+	case *event.MessageQueued:
+		t.asked = t.asked || p.Message == t.Message
+	case *event.SessionResumed:
+		if p.Client == t.Client {
+			t.asked, t.mine = true, true
+			t.approvals.adoptPending(ctx)
+		}
+	case *event.TurnStarted:
+		t.mine = t.mine || p.Client == t.Client
+	case *event.MessageDelivered:
+		t.mine = t.mine || p.Message == t.Message
+	case *event.MessageDeleted:
+		if p.Message == t.Message {
+			return true, errors.New("the message was deleted from the queue")
+		}
+	case *event.TurnInterrupted:
+		if t.asked && !t.mine && !p.Release {
+			return true, errors.New("the session was stopped before this message's turn came")
+		}
+	case *event.TurnFinished:
+		if t.mine || t.asked && p.Outcome == event.TurnFailed {
+			return true, t.verdict(p)
+		}
+	}
+	return false, nil
+}
+
+func (t *Turn) verdict(p *event.TurnFinished) error {
+	switch {
+	case !t.mine:
+		return fmt.Errorf("the turn before this message failed: %s", p.Body.Error)
+	case p.Outcome == event.TurnFailed:
+		return fmt.Errorf("%s. Your message is kept: `muyu run --session %s` goes on with it", p.Body.Error, t.Session)
+	case p.Outcome == event.TurnStopped:
+		return errors.New("the turn was interrupted")
+	}
+	return nil
+}
