@@ -1,0 +1,102 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { SessionList } from "../api.gen";
+import { Composer } from "../chat/Composer";
+import { deliver, type Outgoing } from "../chat/deliver";
+import { ModelName, ModePicker, SandboxState } from "../chat/Facts";
+import type { Mode } from "../event.gen";
+import { call } from "../stack/call";
+import { useQuery } from "../stack/query";
+import { t } from "../text/messages";
+import { Icon } from "../ui/Icon";
+import { Bar } from "./Bar";
+import { navigate, sessionLink } from "./route";
+import "./start.css";
+
+/** The value once it has stopped changing. */
+function useSettled<T>(value: T): T {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), 250);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+
+export function Start({ list }: { list?: SessionList }) {
+  const [typed, setTyped] = useState<string>();
+  const [chosen, setChosen] = useState<Mode>();
+  // Windows' "Copy as path" puts quotes around it.
+  const folder = typed?.trim().replace(/^"(.*)"$/, "$1");
+  const { reply: workspace, error } = useQuery("workspace.inspect", { cwd: useSettled(folder) });
+  const { reply: model } = useQuery("model.describe", {});
+  const mode = chosen ?? list?.mode;
+  const recent = [...new Set(list?.sessions?.map((s) => s.cwd))].slice(0, 12);
+  // One id for each choice of folder and mode, so that sending again after a failure starts no second session.
+  const ids = useRef(new Map<string, string>()).current;
+
+  async function start(message: Outgoing) {
+    const { cwd } = await call("workspace.inspect", { cwd: folder });
+    const key = JSON.stringify([cwd, chosen]);
+    const session = ids.get(key) ?? crypto.randomUUID();
+    ids.set(key, session);
+    await call("session.start", { session, cwd, mode: chosen });
+    await deliver(session, message);
+    navigate(sessionLink(session));
+  }
+
+  return (
+    <main class="main">
+      <Bar title={t.newSession} />
+      <div class="page">
+        <div class="start">
+          <h2>{t.startTitle}</h2>
+          <label class="start-folder">
+            <Icon name="folder" />
+            <input
+              aria-label={t.folder}
+              aria-invalid={!!error}
+              list="recent-folders"
+              spellcheck={false}
+              placeholder={workspace?.cwd}
+              value={typed ?? workspace?.cwd ?? ""}
+              onInput={(event) => setTyped(event.currentTarget.value)}
+            />
+            {workspace?.branch && (
+              <span class="fact" title={t.branch}>
+                <Icon name="branch" />
+                {workspace.branch}
+              </span>
+            )}
+          </label>
+          <datalist id="recent-folders">
+            {recent.map((cwd) => (
+              <option value={cwd} />
+            ))}
+          </datalist>
+          <Composer name="new" onSend={start} />
+          <div class="facts">
+            {mode && <ModePicker mode={mode} onChange={setChosen} />}
+            {workspace && <SandboxState ready={workspace.sandbox} />}
+            {model && !model.problem && <ModelName name={model.model} scripted={model.scripted} />}
+          </div>
+          <div class="start-notes">
+            {error && (
+              <p class="note bad" role="alert">
+                {error.message}
+              </p>
+            )}
+            {mode && workspace && <p>{mode === "auto" && !workspace.sandbox ? t.autoUnconfined : t.modeHints[mode]}</p>}
+            {mode !== "full" && workspace?.gaps?.map((gap) => <p>{gap}</p>)}
+            {model?.problem && (
+              <div class="note warn">
+                <strong>{t.noModel}</strong>
+                <p>{model.problem}</p>
+                <p>{t.withoutModel}</p>
+              </div>
+            )}
+          </div>
+        </div>
+      </div>
+    </main>
+  );
+}

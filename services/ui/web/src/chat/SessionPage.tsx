@@ -1,0 +1,83 @@
+import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
+import { Bar } from "../app/Bar";
+import type { Pane } from "../app/feature";
+import { panes } from "../app/features";
+import { navigate, paneCovers, route, sessionLink } from "../app/route";
+import { Session } from "../stack/session";
+import { t } from "../text/messages";
+import { IconButton } from "../ui/Icon";
+import { escapes } from "../ui/keys";
+import { Boundary } from "../ui/lazy";
+import { Dock, stop } from "./Dock";
+import { Transcript } from "./Transcript";
+
+export function SessionPage({ id }: { id: string }) {
+  const session = useMemo(() => new Session(id), [id]);
+  useLayoutEffect(() => session.follow(), [session]);
+  const { start, title, cwd } = session.conversation.value;
+  const pane = start && panes.find((p) => p.id === route.value.query.get("pane"));
+  const closePane = () => navigate(sessionLink(id, { pane: undefined }));
+
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent) {
+      if (!escapes(event) || event.repeat || event.defaultPrevented) return;
+      if (document.querySelector("dialog[open], :popover-open") || (event.target as Element).matches("[type=search]"))
+        return;
+      if (pane && paneCovers()) closePane();
+      else stop(session);
+    }
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, [session, pane]);
+
+  if (!start) return <Absent loaded={session.loaded.value} />;
+  return (
+    <>
+      <main class="main">
+        <Bar title={start.data.manual ? t.manual : title || t.untitled} detail={cwd}>
+          {!pane && <Tabs session={session} />}
+        </Bar>
+        <Transcript session={session} />
+        <Dock session={session} />
+      </main>
+      {pane && (
+        <aside class="pane" aria-label={pane.title()}>
+          <header class="bar">
+            <Tabs session={session} open={pane} />
+            <IconButton icon="close" label={t.close} onClick={closePane} />
+          </header>
+          <div class="page" key={pane.id}>
+            <Boundary>
+              <pane.view session={session} />
+            </Boundary>
+          </div>
+        </aside>
+      )}
+    </>
+  );
+}
+
+function Absent({ loaded }: { loaded: boolean | Error }) {
+  return (
+    <main class="main">
+      <Bar title={t.sessions} />
+      <p class={loaded ? "empty" : "empty late"}>{loaded ? t.noSession : t.loading}</p>
+    </main>
+  );
+}
+
+function Tabs({ session, open }: { session: Session; open?: Pane }) {
+  return (
+    <nav class="tabs" aria-label={t.panes}>
+      {panes.map((pane) => {
+        const badge = pane.badge?.(session) ?? 0;
+        return (
+          <a href={sessionLink(session.id, { pane: pane.id })} aria-current={pane === open}>
+            {pane.title()}
+            {badge > 0 && <span class="badge">{badge}</span>}
+          </a>
+        );
+      })}
+    </nav>
+  );
+}

@@ -1,0 +1,169 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { sessionLink } from "../app/route";
+import type { Ending, Message, Reply, Retry, Row } from "../stack/conversation";
+import type { Session } from "../stack/session";
+import { duration } from "../text/format";
+import { t } from "../text/messages";
+import { CopyButton } from "../ui/CopyButton";
+import { Icon } from "../ui/Icon";
+import { Markdown } from "../ui/Markdown";
+import { useNow } from "../ui/now";
+import { CallRow } from "./CallRow";
+import { Elapsed } from "./Elapsed";
+import { spending } from "./Facts";
+import "./rows.css";
+
+export function RowView({ row, session, linked }: { row: Row; session: Session; linked: boolean }) {
+  switch (row.kind) {
+    case "message":
+      return <MessageRow message={row} />;
+    case "reply":
+      return <ReplyRow reply={row} />;
+    case "call":
+      return <CallRow call={row} session={session} linked={linked} />;
+    case "retry":
+      return <RetryRow retry={row} />;
+    case "notice":
+      return <Fold label={t.notice} glimpse={row.text.slice(0, 200)} text={row.text} />;
+    case "ending":
+      return <EndingRow ending={row} session={session.id} />;
+  }
+}
+
+/** A pasted file would fill the screen, and be slow to lay out. */
+const longMessage = 3000;
+
+function MessageRow({ message: { text, steer } }: { message: Message }) {
+  const [whole, setWhole] = useState(text.length <= longMessage);
+  return (
+    <div class="message">
+      {steer && <span class="badge">{t.steered}</span>}
+      <p class="verbatim">{whole ? text : `${text.slice(0, longMessage / 2)}…`}</p>
+      {!whole && (
+        <button class="button quiet" onClick={() => setWhole(true)}>
+          {t.showAll}
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** One line that opens to a text. */
+function Fold({ label, glimpse, text }: { label: ComponentChildren; glimpse?: string; text: string }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <div class="fold">
+      <button class="line" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <Icon name="chevron" />
+        <span>{label}</span>
+        {!open && (
+          <span class="fold-glimpse" aria-hidden="true">
+            {glimpse}
+          </span>
+        )}
+      </button>
+      {open && <p class="verbatim">{text.trim()}</p>}
+    </div>
+  );
+}
+
+function ReplyRow({
+  reply: { text, reasoning, thinkMS },
+  writing,
+}: {
+  reply: Omit<Reply, "kind" | "id">;
+  writing?: boolean;
+}) {
+  const thinking = writing && !text;
+  const label = thinking ? (
+    <span class="pulse">{t.thinking}</span>
+  ) : thinkMS ? (
+    t.thoughtFor(duration(thinkMS))
+  ) : (
+    t.thought
+  );
+  const lastLine = reasoning
+    .slice(-400)
+    .trim()
+    .split(/\n|(?<=[.。]) ?/)
+    .findLast(Boolean);
+  return (
+    <>
+      {reasoning.trim() && <Fold label={label} glimpse={thinking ? lastLine : ""} text={reasoning} />}
+      {text.trim() && (
+        <div class="reply" aria-busy={writing}>
+          <Markdown text={text} />
+          {!writing && <CopyButton text={text} />}
+        </div>
+      )}
+    </>
+  );
+}
+
+function RetryRow({ retry: { attempts, error, due } }: { retry: Retry }) {
+  if (due === undefined) return <Fold label={t.retried(attempts)} glimpse={error} text={error} />;
+  return (
+    <div class="retry note warn">
+      <Countdown attempts={attempts} due={due} />
+      <p>{error}</p>
+    </div>
+  );
+}
+
+function Countdown({ attempts, due }: { attempts: number; due: number }) {
+  const seconds = Math.ceil((due - useNow(250)) / 1000);
+  return <strong>{seconds > 0 ? t.retryIn(attempts, seconds) : t.retrying(attempts)}</strong>;
+}
+
+function EndingRow({
+  ending: { outcome, error, steps, ms, spent, lastCommand },
+  session,
+}: {
+  ending: Ending;
+  session: string;
+}) {
+  const exit = lastCommand?.result?.exit;
+  return (
+    <>
+      {outcome === "failed" && <p class="note bad verbatim">{error}</p>}
+      <p class="ending" data-outcome={outcome}>
+        <strong>{t.endings[outcome]}</strong>
+        {[duration(ms), ...(steps > 1 ? [t.steps(steps)] : []), ...spending(spent)].map((fact) => (
+          <span>{fact}</span>
+        ))}
+        {exit !== undefined && (
+          <a class={exit ? "bad" : ""} href={sessionLink(session, { call: lastCommand?.id })}>
+            {t.lastCommand(exit)}
+          </a>
+        )}
+      </p>
+    </>
+  );
+}
+
+/** What comes after the last row while a turn runs: the reply so far, or the reason for the wait. */
+export function Tail({ session }: { session: Session }) {
+  const { turn, open, retry, hold, rows, index } = session.conversation.value;
+  const draft = session.draft.value;
+  if (!turn || hold === "paused") return null;
+  if (draft && !turn.stopping) {
+    return (
+      <div class="row" key={draft.stream}>
+        <ReplyRow reply={{ ...draft, thinkMS: 0 }} writing />
+      </div>
+    );
+  }
+  const calling = open.some((id) => {
+    const row = rows[index.get(id) ?? -1];
+    return row?.kind === "call" && !row.byUser;
+  });
+  if (!turn.stopping && (calling || retry)) return null;
+  return (
+    <p class="row line">
+      <span class="spinner" />
+      {turn.stopping ? t.stopping : t.waitingForModel}
+      <Elapsed since={session.events.value.at(-1)?.time ?? turn.started} />
+    </p>
+  );
+}

@@ -1,0 +1,60 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { call, type Op, type Reply, type Request } from "./call";
+import { ApiError, sleep } from "./http";
+import type { LogEvent } from "./log";
+import { online, onEvent } from "./stream";
+
+/** Has neither field until the first answer. An error keeps the last reply. */
+export interface Answer<O extends Op> {
+  reply?: Reply<O>;
+  error?: Error;
+}
+
+/** The least time between two calls, so that a burst of events costs few. */
+const restMS = 200;
+
+/**
+ * Calls an operation that only reads, and again when the request changes, when the stack comes
+ * back, and after each event for which `outdates` is true.
+ */
+export function useQuery<O extends Op>(op: O, request: Request<O>, outdates?: (event: LogEvent) => boolean): Answer<O> {
+  const key = op + JSON.stringify(request);
+  const [answer, setAnswer] = useState<Answer<O> & { key: string }>({ key });
+  const latest = useRef(outdates);
+  latest.current = outdates;
+  const ready = online.value;
+
+  useEffect(() => {
+    if (!ready) return;
+    const abort = new AbortController();
+    const keep = (next: Answer<O>) => {
+      if (!abort.signal.aborted)
+        setAnswer((last) => ({ key, reply: last.key === key ? last.reply : undefined, ...next }));
+    };
+    let [wanted, busy] = [false, false];
+    async function refresh() {
+      wanted = true;
+      if (busy) return;
+      for (busy = true; wanted && !abort.signal.aborted; await sleep(restMS)) {
+        wanted = false;
+        try {
+          keep({ reply: await call(op, request, abort.signal) });
+        } catch (error) {
+          keep({ error: error as Error });
+          if (error instanceof ApiError && error.passing) wanted = true;
+        }
+      }
+      busy = false;
+    }
+    void refresh();
+    const stop = onEvent((event) => {
+      if (latest.current?.(event)) void refresh();
+    });
+    return () => {
+      stop();
+      abort.abort();
+    };
+  }, [key, ready]);
+
+  return answer.key === key ? answer : {};
+}

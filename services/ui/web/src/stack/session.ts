@@ -1,0 +1,123 @@
+import { batch, effect, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals";
+import type { Delta } from "../live.gen";
+import { send } from "./call";
+import { apply, emptyConversation } from "./conversation";
+import { ApiError, sleep } from "./http";
+import type { LogEvent } from "./log";
+import { readEvents } from "./sse";
+import { onBatch, online, replayLive } from "./stream";
+
+/** The reply that the model is writing now. */
+export interface Draft {
+  stream: string;
+  text: string;
+  reasoning: string;
+}
+
+/** How much of the end of a running command's output is kept. */
+const outputKept = 32_000;
+
+/** A session that is open in this tab. A component that reads one of its signals follows it. */
+export class Session {
+  /** All its events, in order. */
+  readonly events = signal<readonly LogEvent[]>([]);
+  readonly conversation = signal(emptyConversation());
+  readonly draft = signal<Draft | undefined>(undefined);
+  /** True once the history has been read, or why it cannot be. */
+  readonly loaded = signal<boolean | Error>(false);
+
+  private readonly outputs = new Map<string, Signal<string>>();
+  /** Streams that are over. A delta can come after the event that ends its stream. */
+  private readonly ended = new Set<string>();
+
+  constructor(readonly id: string) {}
+
+  /** The end of the live output of a running call or job. */
+  output(stream: string): ReadonlySignal<string> {
+    return this.outputOf(stream);
+  }
+
+  /** Reads the history and follows the stream, until the function that it returns is called. */
+  follow(): () => void {
+    const early: LogEvent[] = [];
+    const stopListening = onBatch(({ events, deltas }) => {
+      const mine = events.filter((event) => event.session === this.id);
+      if (this.loaded.peek() === true) this.fold(mine);
+      else for (const event of mine) early.push(event);
+      for (const delta of deltas) if (delta.session === this.id && !this.ended.has(delta.stream)) this.extend(delta);
+    });
+    const stopLoading = effect(() => {
+      if (!online.value || this.loaded.peek() === true) return;
+      const abort = new AbortController();
+      untracked(() => void this.load(early, abort.signal));
+      return () => abort.abort();
+    });
+    return () => {
+      stopListening();
+      stopLoading();
+    };
+  }
+
+  private async load(early: LogEvent[], signal: AbortSignal): Promise<void> {
+    try {
+      const pieces: LogEvent[][] = [];
+      const response = await send(`/api/events?follow=false&session=${encodeURIComponent(this.id)}`, { signal });
+      await readEvents(response, ({ events }) => pieces.push(events));
+      batch(() => {
+        this.fold(pieces.flat());
+        this.fold(early.splice(0));
+        this.loaded.value = true;
+      });
+      replayLive(this.id);
+    } catch (error) {
+      if (error instanceof ApiError && !error.passing) {
+        this.loaded.value = error;
+        return;
+      }
+      await sleep(500);
+      if (!signal.aborted) return this.load(early, signal);
+    }
+  }
+
+  /** The history and the stream overlap, so an event that is already here is dropped. */
+  private fold(events: LogEvent[]) {
+    const last = this.events.peek().at(-1)?.seq ?? 0;
+    const fresh = events.filter((event) => event.seq > last);
+    if (!fresh.length) return;
+    const conversation = { ...this.conversation.peek() };
+    for (const event of fresh) {
+      apply(conversation, event);
+      this.endStreams(event);
+    }
+    this.events.value = this.events.peek().concat(fresh);
+    this.conversation.value = conversation;
+  }
+
+  private endStreams(event: LogEvent) {
+    if (event.type === "model.replied" || event.type === "model.failed") this.ended.add(event.id);
+    if (event.type === "tool.finished") {
+      this.ended.add(event.data.call);
+      this.outputs.delete(event.data.call);
+    }
+    const draft = this.draft.peek();
+    const cut = event.type === "turn.finished" || event.type === "session.paused";
+    if (draft && (cut || this.ended.has(draft.stream))) this.draft.value = undefined;
+  }
+
+  private extend({ stream, kind, text, reset }: Delta) {
+    if (kind === "output") {
+      const output = this.outputOf(stream);
+      output.value = ((reset ? "" : output.peek()) + text).slice(-outputKept);
+      return;
+    }
+    const last = this.draft.peek();
+    const draft = last?.stream === stream ? last : { stream, text: "", reasoning: "" };
+    this.draft.value = { ...draft, [kind]: (reset ? "" : draft[kind]) + text };
+  }
+
+  private outputOf(stream: string): Signal<string> {
+    const output = this.outputs.get(stream) ?? signal("");
+    this.outputs.set(stream, output);
+    return output;
+  }
+}
