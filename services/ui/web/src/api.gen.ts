@@ -2,6 +2,15 @@
 
 import type * as event from "./event.gen";
 
+export type Achievement = {
+  id: string;
+  name: Phrase;
+  rule: Phrase;
+  goal: number;
+  progress: number;
+  earned?: string;
+};
+
 export type AnswerRequest = {
   session: string;
   call: string;
@@ -49,6 +58,48 @@ export type BlobRequest = {
   offset?: number;
 };
 
+export type Calendar = {
+  lunar: string;
+  lunar_year: number;
+  lunar_month: number;
+  leap: boolean;
+  lunar_day: number;
+  year: string;
+  month: string;
+  day: string;
+  hour: string;
+  xunkong: string;
+};
+
+export type Cast = {
+  id: string;
+  at: string;
+  session?: string;
+  question: string;
+  question_length: number;
+  tosses: Array<number> | null;
+  coins?: Array<Array<number> | null>;
+  primary: Hexagram;
+  moving: Array<number> | null;
+  changed: Hexagram | null;
+  nuclear: Hexagram;
+  ti_yong: TiYong;
+  texts: Array<Passage> | null;
+  najia: Najia;
+  calendar: Calendar | null;
+};
+
+export type CastList = {
+  casts: Array<Cast> | null;
+};
+
+export type CastRequest = {
+  question?: string;
+  coins?: Array<Array<number> | null>;
+  lines?: string;
+  at?: string;
+};
+
 export type ConfigureRequest = {
   session: string;
   mode: event.Mode;
@@ -80,13 +131,225 @@ export type Failure = {
   error: Error | null;
 };
 
+export type FailureCount = {
+  tool: string;
+  code: string;
+  exit?: number;
+  count: number;
+};
+
+export type Figures = {
+  merit: number;
+  calls: number;
+  tribulations: number;
+  failure_rate: number;
+  denied: number;
+  cancelled: number;
+  unknown: number;
+  strikes: number;
+  casts: number;
+  finales: number;
+  turns: number;
+  replies: number;
+  failed_requests: number;
+  prompt_tokens: number;
+  cached_tokens: number;
+  completion_tokens: number;
+  reasoning_tokens: number;
+  cache_rate: number;
+  cost_usd: number;
+  unpriced: number;
+  tool_ms: number;
+  model_ms: number;
+};
+
+export type FishCategories = {
+  "tool-ok": boolean;
+  "tool-fail": boolean;
+  turn: boolean;
+  finale: boolean;
+};
+
+export type FishChanges = {
+  enabled?: boolean;
+  volume?: number;
+  autoStrike?: boolean;
+  soundAuto?: boolean;
+  corner?: event.Corner;
+  showMeritPill?: boolean;
+  nightGuard?: boolean;
+  categories?: event.CategoryChanges;
+};
+
+export type FishSettings = {
+  enabled: boolean;
+  volume: number;
+  autoStrike: boolean;
+  soundAuto: boolean;
+  corner: event.Corner;
+  showMeritPill: boolean;
+  nightGuard: boolean;
+  categories: FishCategories;
+};
+
+export type FishState = {
+  config: FishSettings;
+  summary: LedgerSummary;
+  casts: Array<Cast> | null;
+};
+
 export type FolderRef = {
   cwd?: string;
 };
 
+export type Grouping = "day" | "project" | "model" | "session" | "tool";
+
 export type Head = {
   log: string;
   seq: number;
+};
+
+export type Hexagram = {
+  number: number;
+  name: string;
+  full_name: string;
+  pinyin: string;
+  english: string;
+  symbol: string;
+  lines: Array<number> | null;
+  lower: Trigram;
+  upper: Trigram;
+  judgment: string;
+  image: string;
+  reading: Phrase;
+  do: Phrase;
+  dont: Phrase;
+};
+
+export type Job = {
+  job: string;
+  session: string;
+  command: string;
+  cwd: string;
+  origin: event.JobOrigin;
+  started: string;
+  ended?: string;
+  outcome?: event.JobOutcome;
+  exit?: number;
+};
+
+export type JobList = {
+  jobs: Array<Job> | null;
+};
+
+export type JobQuery = {
+  session?: string;
+  all?: boolean;
+};
+
+export type LedgerReport = {
+  merit: number;
+  calls: number;
+  tribulations: number;
+  failure_rate: number;
+  denied: number;
+  cancelled: number;
+  unknown: number;
+  strikes: number;
+  casts: number;
+  finales: number;
+  turns: number;
+  replies: number;
+  failed_requests: number;
+  prompt_tokens: number;
+  cached_tokens: number;
+  completion_tokens: number;
+  reasoning_tokens: number;
+  cache_rate: number;
+  cost_usd: number;
+  unpriced: number;
+  tool_ms: number;
+  model_ms: number;
+  since?: string;
+  until?: string;
+  by: Grouping;
+  rows: Array<LedgerRow> | null;
+  tools: Array<LedgerRow> | null;
+  failures: Array<FailureCount> | null;
+  total: Figures;
+  date: string;
+  today: Figures;
+  combo: number;
+  best_combo: number;
+  streak: number;
+  achievements: Array<Achievement> | null;
+};
+
+export type LedgerRequest = {
+  since?: string;
+  until?: string;
+  by?: Grouping;
+  limit?: number;
+};
+
+export type LedgerRow = {
+  key: string;
+  folder?: string;
+  merit: number;
+  calls: number;
+  tribulations: number;
+  failure_rate: number;
+  denied: number;
+  cancelled: number;
+  unknown: number;
+  strikes: number;
+  casts: number;
+  finales: number;
+  turns: number;
+  replies: number;
+  failed_requests: number;
+  prompt_tokens: number;
+  cached_tokens: number;
+  completion_tokens: number;
+  reasoning_tokens: number;
+  cache_rate: number;
+  cost_usd: number;
+  unpriced: number;
+  tool_ms: number;
+  model_ms: number;
+  p50_ms?: number;
+  p95_ms?: number;
+};
+
+export type LedgerSummary = {
+  merit: number;
+  calls: number;
+  tribulations: number;
+  failure_rate: number;
+  denied: number;
+  cancelled: number;
+  unknown: number;
+  strikes: number;
+  casts: number;
+  finales: number;
+  turns: number;
+  replies: number;
+  failed_requests: number;
+  prompt_tokens: number;
+  cached_tokens: number;
+  completion_tokens: number;
+  reasoning_tokens: number;
+  cache_rate: number;
+  cost_usd: number;
+  unpriced: number;
+  tool_ms: number;
+  model_ms: number;
+  date: string;
+  today: Figures;
+  combo: number;
+  best_combo: number;
+  streak: number;
+  achievements: Array<Achievement> | null;
 };
 
 export type ListRequest = {
@@ -107,6 +370,29 @@ export type ModelInfo = {
   differ?: Array<string>;
 };
 
+export type Najia = {
+  palace: string;
+  element: string;
+  stage: string;
+  shi: number;
+  ying: number;
+  lines: Array<NajiaLine> | null;
+};
+
+export type NajiaBranch = {
+  ganzhi: string;
+  element: string;
+  relation: string;
+};
+
+export type NajiaLine = {
+  ganzhi: string;
+  element: string;
+  relation: string;
+  spirit?: string;
+  changed?: NajiaBranch;
+};
+
 export type None = { [key: string]: never };
 
 export interface OpsByName {
@@ -114,6 +400,22 @@ export interface OpsByName {
   "approval.answer": { request: AnswerRequest; reply: Done };
   /** List the approvals that wait, in all sessions, the oldest first. */
   "approval.list": { request: None; reply: ApprovalList };
+  /** Change the settings that are given, and get all of them back. */
+  "fish.configure": { request: FishChanges; reply: FishSettings };
+  /** Clear the ledger and the casts, but not sessions or settings. `confirm` must be "reset". */
+  "fish.reset": { request: ResetRequest; reply: FishState };
+  /** The fish's settings. */
+  "fish.settings": { request: None; reply: FishSettings };
+  /** The fish's settings, a summary of the ledger, and the last 10 casts. */
+  "fish.state": { request: None; reply: FishState };
+  /** Strike the fish 1 to 9 times, for 1 merit each. Giving `id` makes it safe to repeat. */
+  "fish.strike": { request: StrikeRequest; reply: Strike };
+  /** List the running jobs, oldest first. To read, write to or kill one, run the `job` tool. */
+  "job.list": { request: JobQuery; reply: JobList };
+  /** Report merit, calls, failures, tokens and cost over a range of days. */
+  "ledger.report": { request: LedgerRequest; reply: LedgerReport };
+  /** Have the session's live streams send their text so far again, as reset deltas. */
+  "live.repeat": { request: SessionRef; reply: None };
   /** Store a batch of events, all or none. An id that is already stored is not stored again. */
   "log.append": { request: AppendRequest; reply: AppendReply };
   /** Read a piece of a large body, in base64. */
@@ -130,6 +432,10 @@ export interface OpsByName {
   "message.send": { request: SendRequest; reply: Sent };
   /** Name the model in use, and what keeps it from working. */
   "model.describe": { request: DescribeRequest; reply: ModelInfo };
+  /** Cast a hexagram, for 1 merit. Without `coins` or `lines`, Muyu tosses the coins. */
+  "oracle.cast": { request: CastRequest; reply: Cast };
+  /** The last 100 casts, the latest first. */
+  "oracle.list": { request: None; reply: CastList };
   /** List a folder's "always allow" rules. */
   "permission.list": { request: FolderRef; reply: PermissionList };
   /** Withdraw one of a folder's "always allow" rules. */
@@ -162,8 +468,20 @@ export type Page = {
   events: Array<unknown> | null;
 };
 
+export type Passage = {
+  hexagram: number;
+  line: number;
+  label: string;
+  text: string;
+};
+
 export type PermissionList = {
   rules: Array<string> | null;
+};
+
+export type Phrase = {
+  zh: string;
+  en: string;
 };
 
 export type Query = {
@@ -175,6 +493,10 @@ export type Query = {
 export type ReorderRequest = {
   session: string;
   order: Array<string> | null;
+};
+
+export type ResetRequest = {
+  confirm: string;
 };
 
 export type ResumeRequest = {
@@ -247,6 +569,23 @@ export type StopRequest = {
   client?: string;
 };
 
+export type Strike = {
+  id: string;
+  category: event.StrikeCategory;
+  times: number;
+  sounds: number;
+  reason?: string;
+  today: number;
+  total: number;
+};
+
+export type StrikeRequest = {
+  id?: string;
+  times?: number;
+  reason?: string;
+  silent?: boolean;
+};
+
 export type Summary = {
   session: string;
   title: string;
@@ -258,8 +597,22 @@ export type Summary = {
   seq: number;
 };
 
+export type TiYong = {
+  side: string;
+  ti: Trigram;
+  yong: Trigram;
+  relation: string;
+  meaning: Phrase;
+};
+
 export type ToolList = {
   tools: Array<event.ToolSpec> | null;
+};
+
+export type Trigram = {
+  name: string;
+  nature: string;
+  element: string;
 };
 
 export type Workspace = {
@@ -274,6 +627,14 @@ export type Workspace = {
 export const routes = {
   "approval.answer": ["POST", "/api/sessions/:session/approvals/:call"],
   "approval.list": ["GET", "/api/approvals"],
+  "fish.configure": ["POST", "/dsh-cyber-muyu/api/config"],
+  "fish.reset": ["POST", "/dsh-cyber-muyu/api/reset"],
+  "fish.settings": ["GET", "/dsh-cyber-muyu/api/config"],
+  "fish.state": ["GET", "/dsh-cyber-muyu/api/state"],
+  "fish.strike": ["POST", "/dsh-cyber-muyu/api/strike"],
+  "job.list": ["GET", "/api/jobs"],
+  "ledger.report": ["GET", "/api/ledger"],
+  "live.repeat": ["POST", "/api/live/replay"],
   "log.append": ["POST", "/api/log"],
   "log.blob": ["GET", "/api/log/blobs/:blob"],
   "log.head": ["GET", "/api/log/head"],
@@ -282,6 +643,8 @@ export const routes = {
   "message.edit": ["PATCH", "/api/sessions/:session/messages/:message"],
   "message.send": ["POST", "/api/sessions/:session/messages"],
   "model.describe": ["GET", "/api/model"],
+  "oracle.cast": ["POST", "/dsh-cyber-muyu/api/oracle"],
+  "oracle.list": ["GET", "/dsh-cyber-muyu/api/casts"],
   "permission.list": ["GET", "/api/permissions"],
   "permission.revoke": ["POST", "/api/permissions/revoke"],
   "queue.reorder": ["PUT", "/api/sessions/:session/queue"],

@@ -13,6 +13,15 @@ export type ApprovalRequested = {
   reason: string;
 };
 
+export type CategoryChanges = {
+  "tool-ok"?: boolean;
+  "tool-fail"?: boolean;
+  turn?: boolean;
+  finale?: boolean;
+};
+
+export type Corner = "bottom-right" | "bottom-left" | "top-right" | "top-left";
+
 export type Effect = "read" | "net" | "write" | "exec";
 
 export type Event = {
@@ -32,6 +41,16 @@ export interface EventsByType {
   "approval.answered": { data: ApprovalAnswered; body?: { note?: string; rules?: Array<string> } };
   /** A call waits for a person. It stops waiting once it has an answer or a result. */
   "approval.requested": { data: ApprovalRequested; body?: { args: unknown; cwd: string; rules?: Array<string> } };
+  /** Some of the fish's settings change. */
+  "fish.configured": { data: FishConfigured; body?: never };
+  /** The fish is struck. Only a `manual` or `agent` strike earns merit; the others are the sound of work that is already counted. */
+  "fish.struck": { data: FishStruck; body?: { reason?: string } };
+  /** The last of a job's processes has ended. */
+  "job.finished": { data: JobFinished; body?: { output: string } };
+  /** A shell call's processes go on as a job. Its live stream has the job's id. */
+  "job.started": { data: JobStarted; body?: { command: string; cwd: string } };
+  /** The ledger and the history of casts start again from nothing. */
+  "ledger.cleared": { data: LedgerCleared; body?: never };
   /** A queued message is dropped. */
   "message.deleted": { data: MessageDeleted; body?: never };
   /** A steering message leaves the queue and enters the running turn. */
@@ -48,6 +67,8 @@ export interface EventsByType {
   "model.replied": { data: ModelReplied; body?: Reply };
   /** Something happened that the model is told in its next request. */
   "notice.posted": { data: NoticePosted; body?: Text };
+  /** Three coins are tossed six times. The whole reading follows from `tosses` and `at`. */
+  "oracle.cast": { data: OracleCast; body?: { question?: string } };
   /** An "always allow" rule no longer holds for the project. */
   "permission.revoked": { data: PermissionRevoked; body?: { rule: string } };
   /** The listed messages move to the front of the queue, in that order. */
@@ -60,6 +81,8 @@ export interface EventsByType {
   "session.resumed": { data: SessionResumed; body?: never };
   /** A session begins, with its folder, system prompt and tools. */
   "session.started": { data: SessionStarted; body?: { cwd: string; system?: string; tools?: Array<ToolSpec> } };
+  /** The session's todo list is replaced. It is finished when `done` equals a `total` above 0. */
+  "todo.updated": { data: TodoUpdated; body?: { items?: Array<Todo> } };
   /** The one result of a call. */
   "tool.finished": { data: ToolFinished; body?: { output: string; data?: unknown } };
   /** A person calls a tool directly. A model's calls are in `model.replied`. */
@@ -75,6 +98,43 @@ export interface EventsByType {
   /** A message leaves the queue and the model starts on it. With no message, the last turn is taken up again. */
   "turn.started": { data: TurnStarted; body?: never };
 }
+
+export type FishConfigured = {
+  enabled?: boolean;
+  volume?: number;
+  autoStrike?: boolean;
+  soundAuto?: boolean;
+  corner?: Corner;
+  showMeritPill?: boolean;
+  nightGuard?: boolean;
+  categories?: CategoryChanges;
+};
+
+export type FishStruck = {
+  category: StrikeCategory;
+  times: number;
+  sounds: number;
+};
+
+export type JobFinished = {
+  job: string;
+  outcome: JobOutcome;
+  exit?: number;
+};
+
+export type JobOrigin = "background" | "slow" | "adopted";
+
+export type JobOutcome = "exited" | "killed" | "timeout" | "stopped" | "lost";
+
+export type JobStarted = {
+  job: string;
+  call: string;
+  origin: JobOrigin;
+  input?: boolean;
+  tty?: boolean;
+};
+
+export type LedgerCleared = { [key: string]: never };
 
 export type MessageDeleted = {
   message: string;
@@ -133,6 +193,12 @@ export type NoticePosted = {
   kind: string;
 };
 
+export type OracleCast = {
+  tosses: Array<number> | null;
+  coins?: Array<Array<number> | null>;
+  at: string;
+};
+
 export type Outcome = "ok" | "failed" | "denied" | "cancelled" | "unknown";
 
 export type PermissionRevoked = {
@@ -160,6 +226,7 @@ export type SessionResumed = {
   run: string;
   client?: string;
   steps?: number;
+  queue?: boolean;
 };
 
 export type SessionStarted = {
@@ -171,8 +238,22 @@ export type SessionStarted = {
   manual?: boolean;
 };
 
+export type StrikeCategory = "manual" | "agent" | "tool-ok" | "tool-fail" | "turn" | "finale";
+
 export type Text = {
   text: string;
+};
+
+export type Todo = {
+  text: string;
+  status: TodoStatus;
+};
+
+export type TodoStatus = "pending" | "doing" | "done";
+
+export type TodoUpdated = {
+  total: number;
+  done: number;
 };
 
 export type ToolFinished = {

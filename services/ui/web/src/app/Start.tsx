@@ -29,7 +29,7 @@ export function Start({ list }: { list?: SessionList }) {
   const folder = typed?.trim().replace(/^"(.*)"$/, "$1");
   const { reply: workspace, error } = useQuery("workspace.inspect", { cwd: useSettled(folder) });
   const { reply: model } = useQuery("model.describe", {});
-  const mode = chosen ?? list?.mode;
+  const mode = chosen ?? "ask";
   const recent = [...new Set(list?.sessions?.map((s) => s.cwd))].slice(0, 12);
   // One id for each choice of folder and mode, so that sending again after a failure starts no second session.
   const ids = useRef(new Map<string, string>()).current;
@@ -39,7 +39,7 @@ export function Start({ list }: { list?: SessionList }) {
     const key = JSON.stringify([cwd, chosen]);
     const session = ids.get(key) ?? crypto.randomUUID();
     ids.set(key, session);
-    await call("session.start", { session, cwd, mode: chosen });
+    await call("session.start", { session, cwd, mode });
     await deliver(session, message);
     navigate(sessionLink(session));
   }

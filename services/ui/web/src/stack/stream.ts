@@ -1,6 +1,6 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Delta } from "../live.gen";
-import { refused, send, token } from "./call";
+import { call, refused, token } from "./call";
 import type { LogEvent } from "./log";
 import type { Batch } from "./sse";
 import type { News, State } from "./stream.worker";
@@ -30,7 +30,7 @@ export const onDelta = (listener: (delta: Delta) => void) => onBatch(({ deltas }
 /** Asks for the text so far of a session's open streams, which comes as deltas with `reset`. */
 export function replayLive(session: string) {
   // If this fails the stack is away, and the stream starts with the text so far when it is back.
-  send("/api/live/replay", { method: "POST", body: { session } }).catch(() => undefined);
+  call("live.repeat", { session }).catch(() => undefined);
 }
 
 function receive({ data: news }: MessageEvent<News>) {
