@@ -69,9 +69,11 @@ func inner(ctx converter.Context, n *html.Node) string {
 
 // absolute resolves a link, and is "" for one that leads to no document.
 func absolute(location *url.URL, href string) string {
-	href = strings.TrimSpace(href)
+	if href = strings.TrimSpace(href); href == "" {
+		return ""
+	}
 	u, err := location.Parse(href)
-	if href == "" || err != nil || u.Scheme != "http" && u.Scheme != "https" && u.Scheme != "mailto" && u.Scheme != "ftp" {
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" && u.Scheme != "mailto" && u.Scheme != "ftp" {
 		return ""
 	}
 	link := u.String()

@@ -3,7 +3,6 @@ package page
 import (
 	"cmp"
 	"strings"
-	"unicode"
 
 	"github.com/go-shiori/dom"
 	"golang.org/x/net/html"
@@ -40,13 +39,15 @@ func isHeading(n *html.Node) bool {
 	return is(atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6)(n)
 }
 
-// isPermalink matches the ¶, § or # beside a heading.
+// isPermalink matches the ¶, § or # beside a heading, and a line's number that links to the line.
 func isPermalink(a *html.Node) bool {
-	if !strings.HasPrefix(attr(a, "href"), "#") {
+	fragment, ok := strings.CutPrefix(attr(a, "href"), "#")
+	if !ok || a.FirstChild == nil {
 		return false
 	}
 	text := dom.TextContent(a)
-	return strings.Trim(text, "¶§#🔗\u200b\uf0c1 \n\t") == "" && text != ""
+	return text != "" && strings.Trim(text, "¶§#🔗\u200b\uf0c1 \n\t") == "" ||
+		isNumber(text) && strings.TrimLeft(fragment, "Ll") == strings.TrimSpace(text) && (attr(a, "id") == fragment || attr(a, "name") == fragment)
 }
 
 // isGutter matches the line numbers beside code.
@@ -54,12 +55,13 @@ func isGutter(n *html.Node) bool {
 	for class := range strings.FieldsSeq(attr(n, "class")) {
 		switch class {
 		case "linenos", "lineno", "linenumber", "line-number", "line-numbers", "gutter", "ln", "lnt":
-			text := dom.TextContent(n)
-			return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) && !unicode.IsSpace(r) })
+			return isNumber(dom.TextContent(n))
 		}
 	}
 	return false
 }
+
+func isNumber(text string) bool { return text != "" && strings.Trim(text, "0123456789 \n") == "" }
 
 func spellFormula(math *html.Node) {
 	tex := ""
