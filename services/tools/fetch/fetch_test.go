@@ -34,7 +34,6 @@ func TestMain(m *testing.M) {
 		return
 	}
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.nofailfile", "true")
 	m.Run()
 }
 

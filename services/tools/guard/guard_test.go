@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 	"errors"
+	"flag"
 	"io"
 	"net"
 	"net/http"
@@ -16,6 +17,8 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 // public is never contacted: whatever is dialled, the connection goes to the test's own server.
 const public = "11.22.33.44"

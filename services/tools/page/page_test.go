@@ -1,6 +1,7 @@
 package page
 
 import (
+	"flag"
 	"html"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/go-shiori/dom"
 	"pgregory.net/rapid"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestMarkdown(t *testing.T) {
 	for _, c := range []struct{ name, html, want string }{
