@@ -132,11 +132,11 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var req request
-	var err error
-	if req.raw, err = io.ReadAll(r.Body); err != nil {
+	err := req.read(r)
+	if errors.Is(err, io.ErrUnexpectedEOF) || r.Context().Err() != nil { // the adapter was killed
 		return
 	}
-	if err := req.parse(); err != nil {
+	if err = errors.Join(err, req.check()); err != nil {
 		m.t.Errorf("invalid request: %v\n%.3000s", err, req.raw)
 		refuse(http.StatusBadRequest, err.Error())(w, r)
 		return
@@ -165,10 +165,17 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, "data: [DONE]\n\n")
 }
 
-func (r *request) parse() error {
-	if err := json.Unmarshal(r.raw, r); err != nil || !utf8.Valid(r.raw) {
-		return errors.Join(errors.New("not JSON in UTF-8"), err)
+func (r *request) read(from *http.Request) (err error) {
+	if r.raw, err = io.ReadAll(from.Body); err != nil {
+		return err
 	}
+	if !utf8.Valid(r.raw) {
+		return errors.New("not UTF-8")
+	}
+	return json.Unmarshal(r.raw, r)
+}
+
+func (r *request) check() error {
 	var open []string
 	for i, m := range r.Messages {
 		switch {

@@ -34,7 +34,7 @@ type commands struct {
 	Web   webCommands   `embed:""`
 	Fish  fishCommands  `embed:""`
 
-	Serve  serveCommand  `cmd:"" help:"Run one of the six services."`
+	Serve serveCommand `cmd:"" help:"Run one of the six services."`
 }
 
 // exitCode is an error that has been reported already.

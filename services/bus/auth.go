@@ -42,7 +42,7 @@ func permissions(scope api.Scope) *server.Permissions {
 		subscribe = append(subscribe, api.OfferCall.At("*").Subject(), api.CheckWorker.At("*").Subject(), api.RollCallSubject, live.ReplaySubject)
 	case api.Service:
 		publish, answer = append(publish, live.Prefix+">", api.SignalPrefix+">", api.RollCallSubject), nil
-		for _, caller := range scope.Grants() {
+		for _, caller := range append(scope.Grants(), api.Journal) {
 			publish = append(publish, caller.Inbox()+".>")
 		}
 		subscribe = append(subscribe, "muyu.>")

@@ -74,6 +74,9 @@ func (c *Config) parse(data []byte) error {
 	}
 	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := broken.Position()
+		if strings.Contains(broken.Error(), "struct field") {
+			return fmt.Errorf("line %d: %s has a value of the wrong type; correct it", line, strings.Join(broken.Key(), "."))
+		}
 		return fmt.Errorf("line %d: %s; correct that line", line, strings.TrimPrefix(broken.Error(), "toml: "))
 	}
 	c.Mode = event.Mode(strings.ToLower(string(c.Mode)))

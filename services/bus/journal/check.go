@@ -32,6 +32,8 @@ func check(e event.Event) (entry, error) {
 		return entry{}, errors.New(`"session" must be ` + event.NameRule)
 	case e.V != 0 && e.V != kind.Version:
 		return entry{}, fmt.Errorf("%s has version %d, not %d", e.Type, kind.Version, e.V)
+	case e.Time.UTC().Year() < 1 || e.Time.UTC().Year() > 9999:
+		return entry{}, errors.New(`"time" must be in the years 1 to 9999`)
 	case len(e.Data) > blobs.Threshold:
 		return entry{}, fmt.Errorf(`"data" is over %d KiB; text belongs in "body"`, blobs.Threshold>>10)
 	}
