@@ -31,7 +31,7 @@ func (x *index) apply(e event.Event, payload any) {
 			x.Sessions[e.Session] = &activity.Activity{}
 		}
 		a := x.Sessions[e.Session]
-		if a.Apply(payload); !a.Turn && a.Queued == 0 && len(a.Direct) == 0 {
+		if a.Apply(payload); !a.Turn && a.Queued == 0 && !a.Working() {
 			delete(x.Sessions, e.Session)
 		}
 		x.Approvals = slices.DeleteFunc(x.Approvals, func(p api.Approval) bool {

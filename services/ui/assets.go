@@ -38,7 +38,9 @@ func serveAsset(file string) echo.HandlerFunc {
 		header := c.Response().Header()
 		header.Set("Content-Security-Policy", contentSecurityPolicy)
 		header.Set("Referrer-Policy", "no-referrer")
-		header.Set("Cache-Control", "no-cache")
+		if header.Set("Cache-Control", "no-cache"); strings.HasPrefix(file, "dist/assets/") { // named by their content
+			header.Set("Cache-Control", "max-age=31536000, immutable")
+		}
 		return c.Blob(http.StatusOK, mime.TypeByExtension(path.Ext(file)), content)
 	}
 }

@@ -29,7 +29,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	defer conn.Close()
 
 	sessions := eventlog.Project(conn, cfg.Home, sessionsFold())
-	serveSessionList(conn, sessions)
+	serveSessionList(conn, sessions, cfg.Mode)
 	serveSignIn(server, conn, secret.Token(api.Owner))
 	server.Mount(conn, func(api.Spec) bool { return true })
 	mountEvents(server, conn)

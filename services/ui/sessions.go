@@ -58,7 +58,7 @@ func title(text string) string {
 	return string(runes)
 }
 
-func serveSessionList(conn *api.Conn, projection *eventlog.Projection[sessions]) {
+func serveSessionList(conn *api.Conn, projection *eventlog.Projection[sessions], defaultMode event.Mode) {
 	api.ListSessions.Handle(conn, func(ctx context.Context, req api.ListRequest) (list api.SessionList, err error) {
 		if req.Cwd != "" {
 			workspace, err := api.InspectWorkspace.Call(ctx, conn, api.FolderRef{Cwd: req.Cwd})
@@ -68,6 +68,7 @@ func serveSessionList(conn *api.Conn, projection *eventlog.Projection[sessions])
 			req.Cwd = cmp.Or(workspace.Cwd, req.Cwd)
 		}
 		err = projection.View(ctx, func(all sessions, seq int64) { list = all.list(req, seq) })
+		list.Mode = defaultMode
 		return list, err
 	})
 }

@@ -13,6 +13,7 @@ import (
 type Activity struct {
 	Queued    int      `json:"queued,omitempty"`
 	Turn      bool     `json:"turn,omitempty"`
+	Resumed   bool     `json:"resumed,omitempty"` // a turn is due, perhaps with no message
 	Paused    bool     `json:"paused,omitempty"`
 	Held      bool     `json:"held,omitempty"`
 	Failed    bool     `json:"failed,omitempty"`
@@ -36,14 +37,14 @@ func (a *Activity) Apply(payload any) {
 	case *event.SessionPaused:
 		a.Paused = true
 	case *event.SessionResumed:
-		a.Paused, a.Held = false, false
+		a.Paused, a.Held, a.Resumed = false, false, !a.Turn
 	case *event.MessageQueued:
 		a.Queued++
 		a.Paused, a.Held = a.Paused && a.Turn, false
 	case *event.MessageDeleted, *event.MessageDelivered:
 		a.Queued--
 	case *event.TurnStarted:
-		if a.Turn, a.Failed = true, false; p.Message != "" {
+		if a.Turn, a.Resumed, a.Failed = true, false, false; p.Message != "" {
 			a.Queued--
 		}
 	case *event.TurnInterrupted:
@@ -68,7 +69,7 @@ func without(calls []string, call string) []string {
 
 // Working reports whether the agent has something to do for the session without being asked.
 func (a *Activity) Working() bool {
-	return len(a.Direct) > 0 || !a.Paused && (a.Turn || a.Queued > 0 && !a.Held)
+	return len(a.Direct) > 0 || !a.Paused && (a.Turn || a.Resumed || a.Queued > 0 && !a.Held)
 }
 
 // Status sums the activity up for a person.

@@ -122,9 +122,10 @@ func (r ListRequest) Validate() error {
 
 // SessionList is true as of Seq, which is no earlier than the request.
 type SessionList struct {
-	Seq      int64     `json:"seq"`
-	Total    int       `json:"total"`
-	Sessions []Summary `json:"sessions"`
+	Seq      int64      `json:"seq"`
+	Mode     event.Mode `json:"mode"` // what a new session gets unless it chooses
+	Total    int        `json:"total"`
+	Sessions []Summary  `json:"sessions"`
 }
 
 // Status is what a session is doing.

@@ -41,7 +41,10 @@ func ServeStream(c echo.Context, produce func(context.Context, *Stream) error) e
 			_ = s.Flush() // a client that has left ends ctx
 		}
 	})
-	return produce(ctx, s)
+	if produce(ctx, s) != nil {
+		panic(http.ErrAbortHandler) // net/http's way to show the client that the stream is not whole
+	}
+	return nil
 }
 
 // Add queues an event whose data is one line. An id of 0 and an empty name are left out.

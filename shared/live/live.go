@@ -82,7 +82,8 @@ type Stream struct {
 
 	mu     sync.Mutex
 	tail   []byte
-	unsent int // bytes at the end of tail, or more than it holds
+	begun  bool // an earlier stream of this id may have died, so the first delta resets
+	unsent int  // bytes at the end of tail, or more than it holds
 	timer  *time.Timer
 }
 
@@ -115,7 +116,7 @@ func (s *Stream) flush(replay bool) {
 	defer s.mu.Unlock()
 	d, kept := s.delta, s.delta.Kind.kept()
 	size := s.unsent
-	if d.Reset = replay || size > kept; d.Reset {
+	if d.Reset = replay || !s.begun || size > kept; d.Reset {
 		size = min(len(s.tail), kept)
 	}
 	text := s.tail[len(s.tail)-size:]
@@ -125,6 +126,7 @@ func (s *Stream) flush(replay bool) {
 	s.unsent = unfinished(text)
 	s.stopTimer()
 	if d.Text = string(text[:len(text)-s.unsent]); d.Text != "" {
+		s.begun = true
 		s.publisher.conn.Publish(&nats.Msg{Subject: Prefix + api.SessionToken(d.Session, "_"), Data: event.JSON(d)})
 	}
 }
