@@ -544,6 +544,7 @@ export type Sent = {
 
 export type SessionList = {
   seq: number;
+  mode: event.Mode;
   total: number;
   sessions: Array<Summary> | null;
 };
