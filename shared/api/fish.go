@@ -59,7 +59,8 @@ const (
 type FishState struct {
 	Config  FishSettings  `json:"config"`
 	Summary LedgerSummary `json:"summary"`
-	Casts   []Cast        `json:"casts"` // the latest first
+	Casts   []Cast        `json:"casts"`          // the latest first
+	Night   Night         `json:"night,omitzero"` // the last reminder
 }
 
 // FishSettings shape what is seen and heard. None changes what the ledger counts.

@@ -49,7 +49,7 @@ func (f *Fish) handle() {
 func settings(l *merit.Ledger) api.FishSettings { return l.Settings }
 
 func state(l *merit.Ledger) api.FishState {
-	return api.FishState{Config: l.Settings, Summary: l.Summary(time.Now()), Casts: l.LastCasts(recentCasts)}
+	return api.FishState{Config: l.Settings, Summary: l.Summary(time.Now()), Casts: l.LastCasts(recentCasts), Night: l.Night}
 }
 
 // view reads from a ledger that has every event stored so far.

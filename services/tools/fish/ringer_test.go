@@ -13,6 +13,8 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
+func init() { _ = flag.Set("rapid.seed", "1") }
+
 // bench feeds a ledger and a ringer as the service does, on a fake clock.
 type bench struct {
 	ledger     *merit.Ledger
@@ -190,9 +192,6 @@ func TestABurstCountsExactlyWithinTheSoundsLimits(t *testing.T) {
 }
 
 func TestNoWorkExceedsTheSoundsLimits(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		b := newBench()
 		session := rapid.SampledFrom([]string{"a", "b", "c", "d", "e", "f"})

@@ -22,7 +22,7 @@ type Ledger struct {
 	zone *time.Location
 
 	Settings api.FishSettings
-	Night    string              // the last night that had its reminder
+	Night    api.Night           // the last reminder
 	Folders  map[string]string   // by project
 	Sessions map[string]*session // "" has what belongs to no session
 	Days     map[string]*day
@@ -233,11 +233,11 @@ func (l *Ledger) noteWork(at time.Time) *api.Night {
 	}
 	l.Feats.NightWork++
 	night := began.Format(time.DateOnly)
-	if night <= l.Night || !l.Settings.Enabled || !l.Settings.NightGuard {
+	if night == l.Night.Night || !l.Settings.Enabled || !l.Settings.NightGuard {
 		return nil
 	}
-	l.Night = night
-	return &api.Night{Night: night, Time: at}
+	l.Night = api.Night{Night: night, Time: at}
+	return new(l.Night)
 }
 
 // LastCasts reads up to n casts, the latest first.

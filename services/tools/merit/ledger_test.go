@@ -18,6 +18,8 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
+func init() { _ = flag.Set("rapid.seed", "1") }
+
 // book is a ledger with a clock, and the news so far.
 type book struct {
 	*Ledger
@@ -65,14 +67,6 @@ func same[T any](t rapid.TB, got, want T) {
 	if g, w := event.JSON(got), event.JSON(want); string(g) != string(w) {
 		t.Errorf("got  %s\nwant %s", g, w)
 	}
-}
-
-func check(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, property)
 }
 
 func TestWhatEachEventEarns(t *testing.T) {
@@ -246,7 +240,7 @@ func anyPayload() *rapid.Generator[any] {
 
 func TestASavedLedgerGoesOnLikeAReplay(t *testing.T) {
 	zone := time.FixedZone("", 5*60*60+45*60)
-	check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		replayed, resumed := newBook(zone), newBook(zone)
 		for _, payload := range rapid.SliceOfN(anyPayload(), 10, 40).Draw(t, "events") {
 			session, pause := rapid.SampledFrom([]string{"", "s", "t"}).Draw(t, "session"), rapid.IntRange(0, 9).Draw(t, "hours")

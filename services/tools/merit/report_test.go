@@ -82,7 +82,7 @@ func TestPercentilesCountOnlyCallsThatRanToTheEnd(t *testing.T) {
 }
 
 func TestPercentilesAreRightToThreeDigits(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		micros := rapid.SliceOfN(rapid.Int64Range(0, longestMicros), 1, 60).Draw(t, "micros")
 		var kept durations
 		for _, n := range micros {

@@ -196,6 +196,7 @@ export type FishState = {
   config: FishSettings;
   summary: LedgerSummary;
   casts: Array<Cast> | null;
+  night?: Night;
 };
 
 export type FolderRef = {
@@ -391,6 +392,11 @@ export type NajiaLine = {
   relation: string;
   spirit?: string;
   changed?: NajiaBranch;
+};
+
+export type Night = {
+  night: string;
+  time: string;
 };
 
 export type None = { [key: string]: never };
