@@ -1,0 +1,74 @@
+package e2e
+
+import (
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// inAuto has the model make calls in the default mode, with nobody to approve, and returns what it then reads.
+func inAuto(s *stack, r reply) []string {
+	s.t.Helper()
+	s.model.play(r)
+	s.ok("run", "go")
+	wantEqual(s.t, "approvals", len(all[event.ApprovalRequested](s)), 0)
+	return s.model.lastRequest().texts("tool")
+}
+
+func TestSandboxStopsCommands(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it looks at processes through /proc")
+	}
+	s := confinedStack(t)
+	s.write("../sibling/file", "kept")
+	other := exec.Command("sleep", "600")
+	other.Env = []string{"API_KEY=PRIVATE"}
+	s.launch(other)
+	blocked := runs(
+		"echo x > ../sibling/file", "ln -s ../sibling link && echo x > link/file", "rm -r ../sibling", "touch ~/new",
+		"cat "+s.home.Path("secret"), "cat ~/.ssh/id",
+		fmt.Sprintf("cat /proc/%d/environ", other.Process.Pid), fmt.Sprintf("cat /proc/%d/environ", s.service("adapter").PID),
+		"MUYU_HOME="+string(s.home)+" muyu token",
+	)
+	blocked.calls = append(blocked.calls, call{"shell", object{"command": "echo x > ../sibling/file", "tty": true, "timeout_s": 60}})
+	results := inAuto(s, blocked)
+	for _, result := range results {
+		wantText(t, result, "sandbox may have blocked this")
+		for _, secret := range []string{"PRIVATE", modelKey, s.read("../home/secret"), s.token(api.Owner)} {
+			wantEqual(t, "a leak in "+result, strings.Contains(result, secret), false)
+		}
+	}
+	wantEqual(t, "outcomes", outcomes(s), strings.TrimSpace(strings.Repeat("failed ", len(blocked.calls))))
+	wantEqual(t, "the sibling", s.read("../sibling/file"), "kept")
+}
+
+func TestSandboxLetsGoAndGitWork(t *testing.T) {
+	cache, err := exec.Command("go", "env", "GOCACHE").Output() // an empty one would compile the standard library
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := confinedStack(t, "GOCACHE="+strings.TrimSpace(string(cache)), "GOWORK=off")
+	s.write("../user/.gitconfig", "[user]\nname = t\nemail = t@example.com\n")
+	s.write("go.mod", "module m\n")
+	s.write("m_test.go", `package m; import ("net/http/httptest"; "testing"); func TestM(t *testing.T) { t.TempDir(); httptest.NewServer(nil).Close() }`)
+	results := inAuto(s, runs("git init -b trunk", "go test -count=1 ./...", "git add . && git commit -m first"))
+	wantEqual(t, strings.Join(results, "\n"), outcomes(s), "ok ok ok")
+	wantText(t, results[1], "ok  \tm")
+	wantText(t, results[2], "2 files changed")
+	wantEqual(t, "branch", do(s, api.InspectWorkspace, api.FolderRef{Cwd: s.dir}).Branch, "trunk")
+}
+
+func TestSandboxLetsNpmInstall(t *testing.T) {
+	need(t, "npm")
+	s := confinedStack(t, "npm_config_offline=true", "npm_config_update_notifier=false", "npm_config_audit=false", "npm_config_cache=")
+	s.write("../dep/package.json", `{"name":"dep","version":"1.0.0","scripts":{"postinstall":"echo built > built"}}`)
+	s.write("package.json", `{"name":"app"}`)
+	results := inAuto(s, runs(`npm pack ../dep --pack-destination "$TMPDIR" && npm install "$TMPDIR/dep-1.0.0.tgz" && ls ~/.npm`))
+	wantText(t, results[0], "added 1 package", "_cacache")
+	wantEqual(t, "its script's work", s.read("node_modules/dep/built"), "built\n")
+}
