@@ -13,12 +13,14 @@ import (
 )
 
 type runCommand struct {
-	Prompt   []string   `arg:"" optional:"" help:"The task. Piped input is added to it. With none, --continue and --session go on where the session stopped."`
-	Mode     event.Mode `placeholder:"M" help:"plan, ask, auto or full."`
-	Continue bool       `short:"c" xor:"session" help:"Use this folder's latest session."`
-	Session  string     `placeholder:"ID" xor:"session" help:"Use this session."`
-	MaxSteps int        `placeholder:"N" help:"Stop after this many replies from the model."`
-	JSON     bool       `help:"Print the session's events as JSON lines."`
+	Prompt       []string   `arg:"" optional:"" help:"The task. Piped input is added to it. With none, --continue and --session go on where the session stopped."`
+	Mode         event.Mode `placeholder:"M" help:"plan, ask, auto or full."`
+	Model        string     `placeholder:"NAME" help:"The session's model from now on."`
+	ToolProtocol string     `placeholder:"native|text" help:"How the model calls tools. Use text for one that has no tool calling."`
+	Continue     bool       `short:"c" xor:"session" help:"Use this folder's latest session."`
+	Session      string     `placeholder:"ID" xor:"session" help:"Use this session."`
+	MaxSteps     int        `placeholder:"N" help:"Stop after this many replies from the model."`
+	JSON         bool       `help:"Print the session's events as JSON lines."`
 }
 
 // Run exits with 0 only for a finished turn.
@@ -89,12 +91,12 @@ func (r runCommand) session(ctx context.Context, c *client) (id string, err erro
 			return "", err
 		}
 	}
-	switch {
+	switch model := (event.Model{Name: r.Model, Protocol: r.ToolProtocol}); {
 	case id == "":
 		id = event.NewID()
-		_, err = api.StartSession.Insist(ctx, c.Conn, api.StartRequest{Session: id, Cwd: c.cwd, Mode: r.Mode})
-	case r.Mode != "":
-		_, err = api.ConfigureSession.Insist(ctx, c.Conn, api.ConfigureRequest{Session: id, Mode: r.Mode})
+		_, err = api.StartSession.Insist(ctx, c.Conn, api.StartRequest{Session: id, Cwd: c.cwd, Mode: r.Mode, Model: model})
+	case r.Mode != "" || model != event.Model{}:
+		_, err = api.ConfigureSession.Insist(ctx, c.Conn, api.ConfigureRequest{Session: id, Mode: r.Mode, Model: model})
 	}
 	return id, err
 }

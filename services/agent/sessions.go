@@ -14,8 +14,11 @@ import (
 func (a *agent) serveSessions() {
 	run := a.cfg.Run
 	api.StartSession.Handle(a.conn, a.startSession)
-	api.ConfigureSession.Handle(a.conn, func(_ context.Context, req api.ConfigureRequest) (api.Done, error) {
-		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Configure(req.Mode), nil })
+	api.ConfigureSession.Handle(a.conn, func(ctx context.Context, req api.ConfigureRequest) (api.Done, error) {
+		if err := a.checkModel(ctx, req.Model); err != nil {
+			return api.Done{}, err
+		}
+		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Configure(req), nil })
 	})
 	api.StopSession.Handle(a.conn, func(_ context.Context, req api.StopRequest) (api.Done, error) {
 		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Stop(req.Client, "user"), nil })
@@ -59,14 +62,21 @@ func (a *agent) startSession(ctx context.Context, req api.StartRequest) (api.Ses
 	if err != nil {
 		return api.SessionRef{}, err
 	}
-	model, err := api.DescribeModel.Call(ctx, a.conn, api.DescribeRequest{})
-	if err != nil {
+	if err := a.checkModel(ctx, req.Model); err != nil {
 		return api.SessionRef{}, err
 	}
 	start := startIn(workspace, cmp.Or(req.Mode, a.cfg.Mode))
-	start.Model, start.Body.System, start.Body.Tools = model.Model, prompt.System(workspace), tools
+	start.Model, start.Body.System, start.Body.Tools = req.Model, prompt.System(workspace), tools
 	id := cmp.Or(req.Session, event.NewID())
 	return api.SessionRef{Session: id}, a.create(id, start)
+}
+
+// checkModel fails for a name that no provider has.
+func (a *agent) checkModel(ctx context.Context, model event.Model) (err error) {
+	if model.Name != "" {
+		_, err = api.DescribeModel.Call(ctx, a.conn, api.DescribeRequest{Model: model.Name})
+	}
+	return err
 }
 
 func startIn(w api.Workspace, mode event.Mode) event.SessionStarted {

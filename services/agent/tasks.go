@@ -93,7 +93,7 @@ func (d *driver) ask(ask session.Ask, from int) task {
 // question sends only the messages that the adapter lacks.
 func (d *driver) question(ctx context.Context, ref api.QuestionRef, ask session.Ask, from int) (api.Answer, error) {
 	for {
-		q := api.Question{QuestionRef: ref, Attempt: ask.Attempt, From: from, Messages: ask.Messages[from:]}
+		q := api.Question{QuestionRef: ref, Model: ask.Model, Attempt: ask.Attempt, From: from, Messages: ask.Messages[from:]}
 		if from == 0 {
 			q.Tools = ask.Tools
 		}

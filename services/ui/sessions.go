@@ -39,7 +39,7 @@ func (all sessions) apply(e event.Event, payload any) {
 	}
 	switch p := payload.(type) {
 	case *event.SessionConfigured:
-		s.Mode = p.Mode
+		s.Mode = cmp.Or(p.Mode, s.Mode)
 	case *event.MessageQueued:
 		if s.Title == "" {
 			s.Title = title(p.Body.Text)

@@ -24,12 +24,14 @@ var (
 
 // DescribeRequest may carry digests of the caller's provider variables, by name.
 type DescribeRequest struct {
+	Model     string            `json:"model,omitempty"` // the default one if empty
 	Variables map[string]string `json:"variables,omitempty"`
 }
 
 // ModelInfo describes the model.
 type ModelInfo struct {
 	Model    string   `json:"model"`
+	Images   bool     `json:"images,omitempty"` // it takes images
 	Scripted bool     `json:"scripted,omitempty"`
 	Problem  string   `json:"problem,omitempty"`
 	Differ   []string `json:"differ,omitempty"` // the caller's variables that the adapter has otherwise
@@ -41,10 +43,13 @@ type QuestionRef struct {
 	ID      string `json:"id"`
 }
 
-// Question asks for a reply to a session's history, which only ever grows. The
-// adapter keeps what it was sent, so Messages may start at From.
+// Question asks for a reply to a session's history. The adapter keeps what it
+// was sent of a Thread, so Messages may start at From.
 type Question struct {
 	QuestionRef
+	Model event.Model `json:"model,omitzero"`
+	// Thread numbers the session's histories. Each only ever grows; a compaction starts the next.
+	Thread   int               `json:"thread"`
 	Attempt  int               `json:"attempt"` // from 1
 	From     int               `json:"from"`
 	Messages []json.RawMessage `json:"messages"`        // in the Chat Completions format

@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/muyu-harness/muyu/shared/event"
@@ -15,7 +16,7 @@ var (
 	})
 	ConfigureSession = declare[ConfigureRequest, Done](Spec{
 		Name: "session.configure", Scope: Owner, Owner: "agent", Route: "PATCH /api/sessions/:session",
-		Doc: "Change the session's mode.",
+		Doc: "Change the session's mode or model.",
 	})
 	StopSession = declare[StopRequest, Done](Spec{
 		Name: "session.stop", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/stop",
@@ -43,9 +44,10 @@ type SessionRef struct {
 
 // StartRequest starts a session. Mode defaults to the user's setting.
 type StartRequest struct {
-	Session string     `json:"session,omitempty"`
-	Cwd     string     `json:"cwd"`
-	Mode    event.Mode `json:"mode,omitempty"`
+	Session string      `json:"session,omitempty"`
+	Cwd     string      `json:"cwd"`
+	Mode    event.Mode  `json:"mode,omitempty"`
+	Model   event.Model `json:"model,omitzero"`
 }
 
 // Validate checks the folder and the mode.
@@ -53,20 +55,28 @@ func (r StartRequest) Validate() error {
 	if r.Cwd == "" {
 		return errors.New(`"cwd" must name the folder to work in`)
 	}
-	if r.Mode == "" {
+	return checkChoices(r.Mode, r.Model)
+}
+
+func checkChoices(mode event.Mode, model event.Model) error {
+	if p := model.Protocol; p != "" && p != "native" && p != "text" {
+		return fmt.Errorf("the tool protocol %q is unknown; use native or text", p)
+	}
+	if mode == "" {
 		return nil
 	}
-	return r.Mode.Check()
+	return mode.Check()
 }
 
-// ConfigureRequest changes a session's mode.
+// ConfigureRequest changes what it gives, and leaves the rest.
 type ConfigureRequest struct {
-	Session string     `json:"session"`
-	Mode    event.Mode `json:"mode"`
+	Session string      `json:"session"`
+	Mode    event.Mode  `json:"mode,omitempty"`
+	Model   event.Model `json:"model,omitzero"`
 }
 
-// Validate checks the mode.
-func (r ConfigureRequest) Validate() error { return r.Mode.Check() }
+// Validate checks the mode and the protocol.
+func (r ConfigureRequest) Validate() error { return checkChoices(r.Mode, r.Model) }
 
 // StopRequest stops a session's work.
 type StopRequest struct {

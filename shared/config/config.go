@@ -26,14 +26,16 @@ type Config struct {
 	// Run names this run of the stack. A service that is restarted keeps it.
 	Run string `toml:"-"`
 
-	Mode    event.Mode `toml:"mode"`
-	Model   string     `toml:"model"`
-	Ports   Ports      `toml:"ports"`
-	Adapter Adapter    `toml:"adapter"`
-	Shell   Shell      `toml:"shell"`
-	Sandbox Sandbox    `toml:"sandbox"`
-	Undo    Undo       `toml:"undo"`
-	Web     Web        `toml:"web"`
+	Mode      event.Mode `toml:"mode"`
+	Model     string     `toml:"model"`
+	Ports     Ports      `toml:"ports"`
+	Adapter   Adapter    `toml:"adapter"`
+	Providers Providers  `toml:"providers"`
+	Sessions  Sessions   `toml:"sessions"`
+	Shell     Shell      `toml:"shell"`
+	Sandbox   Sandbox    `toml:"sandbox"`
+	Undo      Undo       `toml:"undo"`
+	Web       Web        `toml:"web"`
 }
 
 // Default is the configuration of a home with no config.toml.
@@ -80,7 +82,7 @@ func (c *Config) parse(data []byte) error {
 		return fmt.Errorf("line %d: %s; correct that line", line, strings.TrimPrefix(broken.Error(), "toml: "))
 	}
 	c.Mode = event.Mode(strings.ToLower(string(c.Mode)))
-	return errors.Join(err, c.Mode.Check(), c.Ports.check(), c.Adapter.check(), c.Shell.check(), c.Undo.check(), c.Web.check())
+	return errors.Join(err, c.Mode.Check(), c.Ports.check(), c.Adapter.check(), c.Providers.check(), c.Sessions.check(), c.Shell.check(), c.Undo.check(), c.Web.check())
 }
 
 // within checks a numeric setting.

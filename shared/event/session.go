@@ -30,7 +30,7 @@ func (m Mode) Check() error {
 // Names of the events about a session as a whole.
 var (
 	TypeSessionStarted    = define[SessionStarted]("session.started", 1, "A session begins, with its folder, system prompt and tools.")
-	TypeSessionConfigured = define[SessionConfigured]("session.configured", 1, "The session's mode changes.")
+	TypeSessionConfigured = define[SessionConfigured]("session.configured", 1, "The session's mode or model changes.")
 	TypeSessionPaused     = define[SessionPaused]("session.paused", 1, "Work was left over from an earlier run of the stack, and waits for a person.")
 	TypeSessionResumed    = define[SessionResumed]("session.resumed", 1, "A paused, stopped or failed session goes on.")
 	TypeNoticePosted      = define[NoticePosted]("notice.posted", 1, "Something happened that the model is told in its next request.")
@@ -40,7 +40,7 @@ var (
 type SessionStarted struct {
 	Project string `json:"project"`
 	Mode    Mode   `json:"mode"`
-	Model   string `json:"model,omitempty"`
+	Model   Model  `json:"model,omitzero"`
 	Shell   string `json:"shell"`
 	Sandbox bool   `json:"sandbox"`          // commands in this folder can be confined
 	Manual  bool   `json:"manual,omitempty"` // holds a person's direct tool calls, not a conversation
@@ -51,9 +51,18 @@ type SessionStarted struct {
 	} `json:"-"`
 }
 
-// SessionConfigured changes a session's mode.
+// Model is a session's choice of model.
+type Model struct {
+	// Name is what the session asked for. Empty follows the user's default, whatever that is at each request.
+	Name string `json:"name,omitempty"`
+	// Protocol is "native" or "text". Empty leaves it to the model's settings.
+	Protocol string `json:"protocol,omitempty"`
+}
+
+// SessionConfigured changes what it gives, and leaves the rest.
 type SessionConfigured struct {
-	Mode Mode `json:"mode"`
+	Mode  Mode   `json:"mode,omitempty"`
+	Model *Model `json:"model,omitempty"`
 }
 
 // SessionPaused holds all of a session's work.

@@ -64,6 +64,7 @@ type ModelReplied struct {
 	Usage   Usage   `json:"usage"`
 	CostUSD float64 `json:"cost_usd,omitempty"` // absent where the model's prices are unknown
 	MS      int64   `json:"ms"`
+	Context int     `json:"context,omitempty"` // the model's context size in tokens, where it is known
 	ThinkMS int64   `json:"think_ms,omitempty"`
 	Body    Reply   `json:"-"`
 }
@@ -88,12 +89,13 @@ type ModelCall struct {
 
 // ModelFailed is a request that gave nothing to act on. Its live stream has the event's id.
 type ModelFailed struct {
-	Turn    string `json:"turn"`
-	Model   string `json:"model"`
-	Code    string `json:"code"`
-	Attempt int    `json:"attempt"`
-	RetryMS int64  `json:"retry_ms,omitempty"`
-	Usage   Usage  `json:"usage,omitzero"`
+	Turn    string  `json:"turn"`
+	Model   string  `json:"model"`
+	Code    string  `json:"code"`
+	Attempt int     `json:"attempt"`
+	RetryMS int64   `json:"retry_ms,omitempty"`
+	Usage   Usage   `json:"usage,omitzero"`
+	CostUSD float64 `json:"cost_usd,omitempty"`
 	Body    struct {
 		Error string `json:"error"`          // the cause and the remedy, for a person
 		Note  string `json:"note,omitempty"` // a correction, for the model

@@ -26,6 +26,7 @@ func (a Actions) Idle() bool {
 // Ask is a request to the model; see [State.Answered].
 type Ask struct {
 	ID       string
+	Model    event.Model
 	Attempt  int
 	Wait     time.Duration // before asking
 	Tools    json.RawMessage

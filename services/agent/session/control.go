@@ -1,18 +1,27 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// Configure changes the mode.
-func (s *State) Configure(mode event.Mode) []event.Event {
-	if mode == s.Start.Mode {
+// Configure changes the mode or the model.
+func (s *State) Configure(req api.ConfigureRequest) []event.Event {
+	var p event.SessionConfigured
+	if req.Mode != s.Start.Mode {
+		p.Mode = req.Mode
+	}
+	now := s.Start.Model
+	if model := (event.Model{Name: cmp.Or(req.Model.Name, now.Name), Protocol: cmp.Or(req.Model.Protocol, now.Protocol)}); model != now {
+		p.Model = &model
+	}
+	if p == (event.SessionConfigured{}) {
 		return nil
 	}
-	return []event.Event{s.follow("configured", event.SessionConfigured{Mode: mode})}
+	return []event.Event{s.follow("configured", p)}
 }
 
 // Stop interrupts the turn and the direct calls, and holds the queue. Given a

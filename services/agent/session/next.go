@@ -89,7 +89,7 @@ func (s *State) advance(a *Actions, t *turn, facts Facts) {
 	case t.limit > 0 && t.replies >= t.limit:
 		a.Append = append(a.Append, s.finishTurn(event.TurnFailed, "max_steps", fmt.Sprintf("the turn reached its limit of %d steps", t.limit)))
 	default:
-		a.Ask = &Ask{ID: t.requestID(), Attempt: 1, Tools: s.history.tools, Messages: slices.Clip(s.history.messages)}
+		a.Ask = &Ask{ID: t.requestID(), Model: s.Start.Model, Attempt: 1, Tools: s.history.tools, Messages: slices.Clip(s.history.messages)}
 		if t.failure != nil {
 			a.Ask.Attempt, a.Ask.Wait = t.failure.Attempt+1, time.Duration(t.failure.RetryMS)*time.Millisecond
 		}

@@ -124,7 +124,9 @@ func (w *world) moves() map[string]func() {
 		"reorder": func() { w.command(w.state.Reorder([]string{pick(w, w.sent), pick(w, w.sent)})) },
 		"stop":    func() { w.store(w.state.Stop(pick(w, []string{"", "cli"}), "user")...) },
 		"resume":  func() { w.command(w.state.Resume(api.Attachment{}, w.run)) },
-		"mode":    func() { w.store(w.state.Configure(pick(w, []event.Mode{event.Ask, event.Full, event.Plan}))...) },
+		"mode": func() {
+			w.store(w.state.Configure(api.ConfigureRequest{Mode: pick(w, []event.Mode{event.Ask, event.Full, event.Plan})})...)
+		},
 		"restart": func() { w.run += "+" },
 		"direct":  func() { w.store(w.state.Request(api.RunRequest{Tool: "shell", Call: fmt.Sprint(len(w.log))}, w.run)) },
 		"notice": func() {

@@ -5,6 +5,7 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -79,7 +80,7 @@ func (s *State) Apply(seq int64, payload any) {
 	}
 	switch p := payload.(type) {
 	case *event.SessionConfigured:
-		s.Start.Mode = p.Mode
+		s.Start.Mode, s.Start.Model = cmp.Or(p.Mode, s.Start.Mode), *cmp.Or(p.Model, &s.Start.Model)
 	case *event.SessionPaused:
 		s.paused = true
 	case *event.SessionResumed:

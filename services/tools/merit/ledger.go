@@ -120,7 +120,7 @@ func (l *Ledger) Apply(e event.Event, payload any) News {
 	date, s := at.Format(time.DateOnly), entry(l.Sessions, e.Session)
 	switch p := payload.(type) {
 	case *event.SessionStarted:
-		s.Project, s.Model = p.Project, p.Model
+		s.Project, s.Model = p.Project, p.Model.Name
 		l.Folders[p.Project] = cmp.Or(p.Body.Cwd, l.Folders[p.Project])
 	case *event.FishConfigured:
 		configure(&l.Settings, p)

@@ -102,12 +102,14 @@ export type CastRequest = {
 
 export type ConfigureRequest = {
   session: string;
-  mode: event.Mode;
+  mode?: event.Mode;
+  model?: event.Model;
 };
 
 export type Delivery = "queue" | "steer" | "now";
 
 export type DescribeRequest = {
+  model?: string;
   variables?: { [key: string]: string };
 };
 
@@ -366,6 +368,7 @@ export type MessageRef = {
 
 export type ModelInfo = {
   model: string;
+  images?: boolean;
   scripted?: boolean;
   problem?: string;
   differ?: Array<string>;
@@ -448,7 +451,7 @@ export interface OpsByName {
   "permission.revoke": { request: RevokeRequest; reply: None };
   /** Move the listed messages to the front of the queue, in that order. */
   "queue.reorder": { request: ReorderRequest; reply: Done };
-  /** Change the session's mode. */
+  /** Change the session's mode or model. */
   "session.configure": { request: ConfigureRequest; reply: Done };
   /** List sessions, the last used first. */
   "session.list": { request: ListRequest; reply: SessionList };
@@ -567,6 +570,7 @@ export type StartRequest = {
   session?: string;
   cwd: string;
   mode?: event.Mode;
+  model?: event.Model;
 };
 
 export type Status = "idle" | "running" | "needs_you" | "paused" | "failed";

@@ -73,7 +73,7 @@ export interface EventsByType {
   "permission.revoked": { data: PermissionRevoked; body?: { rule: string } };
   /** The listed messages move to the front of the queue, in that order. */
   "queue.reordered": { data: QueueReordered; body?: never };
-  /** The session's mode changes. */
+  /** The session's mode or model changes. */
   "session.configured": { data: SessionConfigured; body?: never };
   /** Work was left over from an earlier run of the stack, and waits for a person. */
   "session.paused": { data: SessionPaused; body?: never };
@@ -163,6 +163,11 @@ export type MessageSteered = {
 
 export type Mode = "plan" | "ask" | "auto" | "full";
 
+export type Model = {
+  name?: string;
+  protocol?: string;
+};
+
 export type ModelCall = {
   call: string;
   id: string;
@@ -178,6 +183,7 @@ export type ModelFailed = {
   attempt: number;
   retry_ms?: number;
   usage?: Usage;
+  cost_usd?: number;
 };
 
 export type ModelReplied = {
@@ -186,6 +192,7 @@ export type ModelReplied = {
   usage: Usage;
   cost_usd?: number;
   ms: number;
+  context?: number;
   think_ms?: number;
 };
 
@@ -217,7 +224,8 @@ export type Reply = {
 };
 
 export type SessionConfigured = {
-  mode: Mode;
+  mode?: Mode;
+  model?: Model;
 };
 
 export type SessionPaused = { [key: string]: never };
@@ -232,7 +240,7 @@ export type SessionResumed = {
 export type SessionStarted = {
   project: string;
   mode: Mode;
-  model?: string;
+  model?: Model;
   shell: string;
   sandbox: boolean;
   manual?: boolean;
