@@ -3,10 +3,11 @@
 export type { Card, CardProps, Feature, Page, Pane, PaneProps } from "./app/feature";
 export { navigate, pageLink, route, sessionLink } from "./app/route";
 export { call, send, type Op, type Reply, type Request } from "./stack/call";
-export type { Call, Conversation } from "./stack/conversation";
+export type { Conversation } from "./stack/conversation";
 export { ApiError } from "./stack/http";
 export type { EventOf, LogEvent } from "./stack/log";
 export { useQuery } from "./stack/query";
+export type { Call } from "./stack/row";
 export type { Session } from "./stack/session";
 export { speaker } from "./stack/speaker";
 export { online, onDelta, onEvent, replayLive } from "./stack/stream";

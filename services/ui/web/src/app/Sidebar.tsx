@@ -21,6 +21,7 @@ const current = (is: boolean) => (is ? "page" : undefined);
 
 export function Sidebar({ list, onMore }: { list?: SessionList; onMore: () => void }) {
   const sessions = list?.sessions ?? [];
+  const folder = sessions.find((s) => s.session === route.value.id)?.cwd;
   const nav = useRef<HTMLElement>(null);
   const open = drawer.value;
   const close = () => (drawer.value = false);
@@ -40,7 +41,12 @@ export function Sidebar({ list, onMore }: { list?: SessionList; onMore: () => vo
           <img src="/icon.svg" alt="" width={24} height={24} />
           {t.name}
         </div>
-        <a class="sidebar-link" href={pageLink("")} aria-current={current(route.value.page === "")} onClick={close}>
+        <a
+          class="sidebar-link"
+          href={pageLink("", { folder })}
+          aria-current={current(route.value.page === "")}
+          onClick={close}
+        >
           <Icon name="plus" />
           {t.newSession}
         </a>

@@ -9,7 +9,7 @@ import { useQuery } from "../stack/query";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";
 import { Bar } from "./Bar";
-import { navigate, sessionLink } from "./route";
+import { amend, navigate, route, sessionLink } from "./route";
 import "./start.css";
 
 /** The value once it has stopped changing. */
@@ -23,13 +23,15 @@ function useSettled<T>(value: T): T {
 }
 
 export function Start({ list }: { list?: SessionList }) {
-  const [typed, setTyped] = useState<string>();
-  const [chosen, setChosen] = useState<Mode>();
+  // The choices are in the address, so that a draft comes back from a reload with its folder and mode.
+  const { query } = route.value;
+  const typed = query.get("folder") ?? undefined;
+  const chosen = (Object.keys(t.modes) as Mode[]).find((mode) => mode === query.get("mode"));
   // Windows' "Copy as path" puts quotes around it.
   const folder = typed?.trim().replace(/^"(.*)"$/, "$1");
   const { reply: workspace, error } = useQuery("workspace.inspect", { cwd: useSettled(folder) });
   const { reply: model } = useQuery("model.describe", {});
-  const mode = chosen ?? "ask";
+  const mode = chosen ?? list?.mode;
   const recent = [...new Set(list?.sessions?.map((s) => s.cwd))].slice(0, 12);
   // One id for each choice of folder and mode, so that sending again after a failure starts no second session.
   const ids = useRef(new Map<string, string>()).current;
@@ -39,7 +41,7 @@ export function Start({ list }: { list?: SessionList }) {
     const key = JSON.stringify([cwd, chosen]);
     const session = ids.get(key) ?? crypto.randomUUID();
     ids.set(key, session);
-    await call("session.start", { session, cwd, mode });
+    await call("session.start", { session, cwd, mode: chosen });
     await deliver(session, message);
     navigate(sessionLink(session));
   }
@@ -59,7 +61,7 @@ export function Start({ list }: { list?: SessionList }) {
               spellcheck={false}
               placeholder={workspace?.cwd}
               value={typed ?? workspace?.cwd ?? ""}
-              onInput={(event) => setTyped(event.currentTarget.value)}
+              onInput={(event) => amend("folder", event.currentTarget.value)}
             />
             {workspace?.branch && (
               <span class="fact" title={t.branch}>
@@ -75,7 +77,7 @@ export function Start({ list }: { list?: SessionList }) {
           </datalist>
           <Composer name="new" onSend={start} />
           <div class="facts">
-            {mode && <ModePicker mode={mode} onChange={setChosen} />}
+            {mode && <ModePicker mode={mode} onChange={(next) => amend("mode", next)} />}
             {workspace && <SandboxState ready={workspace.sandbox} />}
             {model && !model.problem && <ModelName name={model.model} scripted={model.scripted} />}
           </div>

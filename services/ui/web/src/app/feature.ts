@@ -1,5 +1,5 @@
 import type { ComponentType } from "preact";
-import type { Call } from "../stack/conversation";
+import type { Call } from "../stack/row";
 import type { Session } from "../stack/session";
 import type { IconName } from "../ui/Icon";
 

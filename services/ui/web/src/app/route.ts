@@ -19,6 +19,14 @@ export function navigate(link: string) {
   location.hash = link;
 }
 
+/** Sets a value in the address, at once and with no entry in the history. */
+export function amend(name: string, value: string) {
+  const { query } = read();
+  query.set(name, value);
+  history.replaceState(null, "", `${/^#\/[^?]*/.exec(location.hash)?.[0] ?? "#/"}?${query.toString()}`);
+  route.value = read();
+}
+
 type Query = Record<string, string | undefined>;
 
 export function pageLink(page: string, query: Query = {}): string {

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { AnswerRequest } from "../api.gen";
 import { cards } from "../app/features";
 import { call } from "../stack/call";
+import { findCall } from "../stack/conversation";
 import type { EventOf } from "../stack/log";
 import type { Session } from "../stack/session";
 import { visible } from "../text/format";
@@ -20,10 +21,10 @@ interface Props {
 
 /** It never takes the focus and has no keys of its own, so nothing typed for the draft can answer it. */
 export function Approval({ session, request: { data, body }, onLeave }: Props) {
-  const { rows, index, approvals } = session.conversation.value;
+  const { approvals } = session.conversation.value;
   const [note, setNote] = useState("");
   const [sending, setSending] = useState(false);
-  const row = rows[index.get(data.call) ?? -1];
+  const row = findCall(session.conversation.value, data.call);
   const Preview = cards.get(data.tool)?.preview;
   const reasons: Record<string, string> = t.reasons;
   const plain = <Arguments args={{ ...(body?.args as object) }} />;
@@ -40,16 +41,14 @@ export function Approval({ session, request: { data, body }, onLeave }: Props) {
   return (
     <section class="approval" aria-label={t.approval}>
       <header>
-        <h2 aria-live="polite">{t.approvalTitle(data.tool)}</h2>
+        <h2>{t.approvalTitle(data.tool)}</h2>
         <span class="muted">
           {reasons[data.reason] ?? data.reason}
           {approvals.length > 1 && ` · ${t.moreApprovals(approvals.length - 1)}`}
         </span>
       </header>
       <div class="approval-call" tabIndex={0}>
-        <Boundary fallback={plain}>
-          {Preview && row?.kind === "call" ? <Preview call={row} session={session} /> : plain}
-        </Boundary>
+        <Boundary fallback={plain}>{Preview && row ? <Preview call={row} session={session} /> : plain}</Boundary>
       </div>
       <p class="fact" title={t.folder}>
         <Icon name="folder" />

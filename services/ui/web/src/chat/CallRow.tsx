@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { CardProps } from "../app/feature";
 import { cards } from "../app/features";
 import { sessionLink } from "../app/route";
-import type { Call } from "../stack/conversation";
+import type { Call } from "../stack/row";
 import { duration, visible } from "../text/format";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";
@@ -106,15 +106,20 @@ function Progress({ call: { result, state, started } }: { call: Call }) {
 
 function PlainCard({ call, session }: CardProps) {
   const text = call.result?.output ?? session.output(call.id).value;
+  const onItsLine = Object.values(call.args).every(
+    (value, i) => i === 0 && typeof value === "string" && /^.{0,100}$/.test(value),
+  );
   return (
     <>
-      <div class="card-arguments">
-        <Arguments args={call.args} />
-      </div>
+      {!onItsLine && (
+        <div class="card-arguments">
+          <Arguments args={call.args} />
+        </div>
+      )}
       {text.trim() ? (
         <Output text={text} follow={"command" in call.args} />
       ) : (
-        call.result && <p class="card-note">{t.noOutput}</p>
+        <p class="card-note">{call.result ? t.noOutput : t.noOutputYet}</p>
       )}
     </>
   );

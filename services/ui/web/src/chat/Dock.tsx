@@ -20,6 +20,14 @@ export function stop(session: Session) {
   if (working(session.conversation.peek())) attempt(call("session.stop", { session: session.id }));
 }
 
+/** What a screen reader says. Streamed text would drown it out, so it hears only these changes. */
+function announcement({ approvals: [approval], turn, rows }: Conversation): string {
+  if (approval) return t.approvalTitle(approval.data.tool);
+  if (turn) return t.statuses.running;
+  const last = rows.at(-1);
+  return last?.kind === "ending" ? t.endings[last.outcome] : "";
+}
+
 /** All that is under the transcript: whatever waits for the user, and the composer. */
 export function Dock({ session }: { session: Session }) {
   const c = session.conversation.value;
@@ -36,6 +44,9 @@ export function Dock({ session }: { session: Session }) {
 
   return (
     <div class="dock">
+      <p class="unseen" role="status">
+        {announcement(c)}
+      </p>
       <div class="dock-waiting">
         <Queue
           session={session}
@@ -46,7 +57,7 @@ export function Dock({ session }: { session: Session }) {
           }}
         />
         {c.hold && !approval && (!c.turn || c.hold === "paused") && (
-          <div class="hold" role="status">
+          <div class="hold">
             <span>
               {t.holds[c.hold]} {c.queue.length > 0 && t.queueHeld}
             </span>

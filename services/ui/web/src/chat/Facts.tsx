@@ -1,5 +1,5 @@
 import type { Mode } from "../event.gen";
-import type { Spent } from "../stack/conversation";
+import type { Spent } from "../stack/row";
 import { dollars, percent } from "../text/format";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";

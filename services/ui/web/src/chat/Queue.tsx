@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { EditRequest } from "../api.gen";
 import { call } from "../stack/call";
-import type { Message } from "../stack/conversation";
+import type { Message } from "../stack/row";
 import type { Session } from "../stack/session";
 import { t } from "../text/messages";
 import { IconButton } from "../ui/Icon";

@@ -1,19 +1,25 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { route } from "../app/route";
-import type { Row } from "../stack/conversation";
+import { findCall } from "../stack/conversation";
+import type { Row } from "../stack/row";
 import type { Session } from "../stack/session";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";
-import { RowView, Tail } from "./rows";
+import { Boundary } from "../ui/lazy";
+import { Elapsed } from "./Elapsed";
+import { RowView } from "./rows";
 import { useWindow } from "./window";
 
 /** Counts the messages sent from this tab. Sending one brings the end into view. */
 export const sent = signal(0);
 
 export function Transcript({ session }: { session: Session }) {
-  const { rows, index } = session.conversation.value;
+  const { rows, index, turn } = session.conversation.value;
   const view = useWindow(rows.length);
+  const last = view.to === rows.length;
+  // The draft has the id of the reply that replaces it, so an open fold and a selection carry over.
+  const draft = last && turn && !turn.stopping ? session.draft.value : undefined;
   const linked = route.value.query.get("call");
   useLayoutEffect(view.toEnd, [sent.value]);
   useLayoutEffect(() => {
@@ -37,10 +43,13 @@ export function Transcript({ session }: { session: Session }) {
               {t.earlier}
             </button>
           )}
-          {rows.slice(view.from, view.to).map((row, i) => (
-            <Placed key={row.id} row={row} place={view.from + i} session={session} linked={row.id === linked} />
-          ))}
-          {view.to === rows.length && <Tail session={session} />}
+          {rows
+            .slice(view.from, view.to)
+            .concat(draft ?? [])
+            .map((row, i) => (
+              <Placed key={row.id} row={row} place={view.from + i} session={session} linked={row.id === linked} />
+            ))}
+          {last && !draft && <Wait session={session} />}
         </div>
       </section>
       {!view.following && (
@@ -56,10 +65,26 @@ export function Transcript({ session }: { session: Session }) {
 function Placed({ place, ...props }: { row: Row; place: number; session: Session; linked: boolean }) {
   return useMemo(
     () => (
-      <div class="row" data-place={place} data-kind={props.row.kind}>
-        <RowView {...props} />
+      <div class="row" data-place={place}>
+        <Boundary>
+          <RowView {...props} />
+        </Boundary>
       </div>
     ),
-    [props.row, props.linked],
+    [place, props.row, props.linked],
+  );
+}
+
+/** Says what a turn is waiting for, when no row does. */
+function Wait({ session }: { session: Session }) {
+  const c = session.conversation.value;
+  const explained = c.retry !== undefined || c.open.some((id) => !findCall(c, id)?.byUser);
+  if (!c.turn || c.hold === "paused" || (explained && !c.turn.stopping)) return null;
+  return (
+    <p class="line">
+      <span class="spinner" />
+      {c.turn.stopping ? t.stopping : t.waitingForModel}
+      <Elapsed since={session.events.value.at(-1)?.time ?? c.turn.started} />
+    </p>
   );
 }

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { sessionLink } from "../app/route";
-import type { Ending, Message, Reply, Retry, Row } from "../stack/conversation";
+import type { Ending, Message, Reply, Retry, Row } from "../stack/row";
 import type { Session } from "../stack/session";
 import { duration } from "../text/format";
 import { t } from "../text/messages";
@@ -10,7 +10,6 @@ import { Icon } from "../ui/Icon";
 import { Markdown } from "../ui/Markdown";
 import { useNow } from "../ui/now";
 import { CallRow } from "./CallRow";
-import { Elapsed } from "./Elapsed";
 import { spending } from "./Facts";
 import "./rows.css";
 
@@ -68,13 +67,7 @@ function Fold({ label, glimpse, text }: { label: ComponentChildren; glimpse?: st
   );
 }
 
-function ReplyRow({
-  reply: { text, reasoning, thinkMS },
-  writing,
-}: {
-  reply: Omit<Reply, "kind" | "id">;
-  writing?: boolean;
-}) {
+function ReplyRow({ reply: { text, reasoning, thinkMS, writing } }: { reply: Reply }) {
   const thinking = writing && !text;
   const label = thinking ? (
     <span class="pulse">{t.thinking}</span>
@@ -93,7 +86,7 @@ function ReplyRow({
       {reasoning.trim() && <Fold label={label} glimpse={thinking ? lastLine : ""} text={reasoning} />}
       {text.trim() && (
         <div class="reply" aria-busy={writing}>
-          <Markdown text={text} />
+          <Markdown text={text} writing={writing} />
           {!writing && <CopyButton text={text} />}
         </div>
       )}
@@ -139,31 +132,5 @@ function EndingRow({
         )}
       </p>
     </>
-  );
-}
-
-/** What comes after the last row while a turn runs: the reply so far, or the reason for the wait. */
-export function Tail({ session }: { session: Session }) {
-  const { turn, open, retry, hold, rows, index } = session.conversation.value;
-  const draft = session.draft.value;
-  if (!turn || hold === "paused") return null;
-  if (draft && !turn.stopping) {
-    return (
-      <div class="row" key={draft.stream}>
-        <ReplyRow reply={{ ...draft, thinkMS: 0 }} writing />
-      </div>
-    );
-  }
-  const calling = open.some((id) => {
-    const row = rows[index.get(id) ?? -1];
-    return row?.kind === "call" && !row.byUser;
-  });
-  if (!turn.stopping && (calling || retry)) return null;
-  return (
-    <p class="row line">
-      <span class="spinner" />
-      {turn.stopping ? t.stopping : t.waitingForModel}
-      <Elapsed since={session.events.value.at(-1)?.time ?? turn.started} />
-    </p>
   );
 }

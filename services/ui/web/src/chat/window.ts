@@ -75,6 +75,8 @@ export function useWindow(count: number) {
 
   useLayoutEffect(() => {
     settle();
+    // A row that is linked to may be so near the end that the box does not scroll.
+    if (now.anchor && box.current && to === count && below(box.current) <= 2) toEnd();
     now.anchor = undefined;
     stick();
   });

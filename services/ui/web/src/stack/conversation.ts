@@ -1,76 +1,8 @@
 // The one fold from a session's events to what the page draws. It has no clock and does no I/O.
 
-import type { Mode, ToolFinished, TurnOutcome, Usage } from "../event.gen";
+import type { Mode, Usage } from "../event.gen";
 import type { EventOf, LogEvent } from "./log";
-
-/** A tool call, by the model or by the user. */
-export interface Call {
-  kind: "call";
-  id: string;
-  /** It is the session's Nth call. */
-  step: number;
-  tool: string;
-  args: Record<string, unknown>;
-  byUser: boolean;
-  state: "waiting" | "approval" | "running" | "finished";
-  /** When a worker claimed it. */
-  started?: string;
-  /** `output` is what the model read, and `data` the tool's own structure. */
-  result?: ToolFinished & { output: string; data?: unknown };
-}
-
-export interface Message {
-  kind: "message";
-  id: string;
-  text: string;
-  steer: boolean;
-}
-
-export interface Reply {
-  kind: "reply";
-  id: string;
-  text: string;
-  reasoning: string;
-  thinkMS: number;
-}
-
-/** The failed attempts at one reply. */
-export interface Retry {
-  kind: "retry";
-  id: string;
-  attempts: number;
-  error: string;
-  /** When the next attempt is due, for as long as the reply is awaited. */
-  due?: number;
-}
-
-export interface Notice {
-  kind: "notice";
-  id: string;
-  text: string;
-}
-
-export interface Spent {
-  prompt: number;
-  cached: number;
-  /** Undefined where the model's prices are unknown. */
-  cost?: number;
-}
-
-/** The end of a turn. */
-export interface Ending {
-  kind: "ending";
-  id: string;
-  outcome: TurnOutcome;
-  error: string;
-  steps: number;
-  ms: number;
-  spent: Spent;
-  lastCommand?: Call;
-}
-
-/** A row is replaced, never changed, so that one that is the same need not be drawn again. */
-export type Row = Call | Message | Reply | Retry | Notice | Ending;
+import type { Call, Message, Row, Spent } from "./row";
 
 export interface Turn {
   started: string;
@@ -149,7 +81,7 @@ function applyToQueue(c: Conversation, event: LogEvent) {
     case "message.queued": {
       const text = event.body?.text ?? "";
       c.queue = [...c.queue, { kind: "message", id: event.data.message, text, steer: event.data.steer ?? false }];
-      c.title ||= text.trim().slice(0, 200);
+      c.title ||= /.{0,200}/u.exec(text.trimStart())?.[0] ?? "";
       if (c.hold !== "paused" || !c.turn) c.hold = undefined;
       break;
     }
@@ -260,6 +192,11 @@ function find(c: Conversation, id: string | undefined): Row | undefined {
   return c.rows[c.index.get(id ?? "") ?? -1];
 }
 
+export function findCall(c: Conversation, id: string): Call | undefined {
+  const row = find(c, id);
+  return row?.kind === "call" ? row : undefined;
+}
+
 /** Replaces the row that has this id, or adds one. */
 function put(c: Conversation, row: Row) {
   const place = c.index.get(row.id) ?? c.rows.length;
@@ -274,8 +211,8 @@ function addCall(c: Conversation, id: string, tool: string, given: unknown, byUs
 }
 
 function changeCall(c: Conversation, id: string, to: Partial<Call>): Call | undefined {
-  const row = find(c, id);
-  if (row?.kind !== "call") return;
+  const row = findCall(c, id);
+  if (!row) return;
   const call = { ...row, ...to };
   put(c, call);
   return call;

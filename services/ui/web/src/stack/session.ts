@@ -4,15 +4,9 @@ import { send } from "./call";
 import { apply, emptyConversation } from "./conversation";
 import { ApiError, sleep } from "./http";
 import type { LogEvent } from "./log";
+import type { Reply } from "./row";
 import { readEvents } from "./sse";
 import { onBatch, online, replayLive } from "./stream";
-
-/** The reply that the model is writing now. */
-export interface Draft {
-  stream: string;
-  text: string;
-  reasoning: string;
-}
 
 /** How much of the end of a running command's output is kept. */
 const outputKept = 32_000;
@@ -22,7 +16,8 @@ export class Session {
   /** All its events, in order. */
   readonly events = signal<readonly LogEvent[]>([]);
   readonly conversation = signal(emptyConversation());
-  readonly draft = signal<Draft | undefined>(undefined);
+  /** The reply that the model is writing now. */
+  readonly draft = signal<Reply | undefined>(undefined);
   /** True once the history has been read, or why it cannot be. */
   readonly loaded = signal<boolean | Error>(false);
 
@@ -101,7 +96,7 @@ export class Session {
     }
     const draft = this.draft.peek();
     const cut = event.type === "turn.finished" || event.type === "session.paused";
-    if (draft && (cut || this.ended.has(draft.stream))) this.draft.value = undefined;
+    if (draft && (cut || this.ended.has(draft.id))) this.draft.value = undefined;
   }
 
   private extend({ stream, kind, text, reset }: Delta) {
@@ -111,7 +106,8 @@ export class Session {
       return;
     }
     const last = this.draft.peek();
-    const draft = last?.stream === stream ? last : { stream, text: "", reasoning: "" };
+    const draft: Reply =
+      last?.id === stream ? last : { kind: "reply", id: stream, text: "", reasoning: "", thinkMS: 0, writing: true };
     this.draft.value = { ...draft, [kind]: (reset ? "" : draft[kind]) + text };
   }
 

@@ -88,6 +88,7 @@ export const en = {
   exit: (code: number) => `exit ${code}`,
   output: "Output",
   noOutput: "No output",
+  noOutputYet: "No output yet",
   linkToCall: (step: number) => `Link to step ${step}`,
 
   queue: "Queue",

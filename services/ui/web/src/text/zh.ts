@@ -88,6 +88,7 @@ export const zh: typeof en = {
   exit: (code) => `退出码 ${code}`,
   output: "输出",
   noOutput: "没有输出",
+  noOutputYet: "还没有输出",
   linkToCall: (step) => `第 ${step} 步的链接`,
 
   queue: "队列",

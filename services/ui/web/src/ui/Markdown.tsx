@@ -1,25 +1,14 @@
 // Markdown's tokens become elements directly. No HTML is ever parsed, so there is none to sanitise.
 
-import { Marked, type MarkedToken, type Token, type TokenizerExtension, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import { h, type ComponentChildren } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { t } from "../text/messages";
+import { readBlocks } from "./blocks";
 import { Code } from "./Code";
 import { ExternalLink } from "./ExternalLink";
 import { Boundary } from "./lazy";
 import "./markdown.css";
-
-/** CommonMark does not close `**注意：**这里`, for want of a space that Chinese never has. */
-const chineseBold: TokenizerExtension = {
-  name: "chineseBold",
-  level: "inline",
-  tokenizer(source) {
-    const [raw, text] = /^\*\*(?=\S)([^*\n`]*[\u2018-\u201d\u3000-\u303f\uff00-\uffef])\*\*/.exec(source) ?? [];
-    return raw && text ? { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) } : undefined;
-  },
-};
-
-const marked = new Marked({ breaks: true, extensions: [chineseBold] });
 
 const entity = (name: string) => new DOMParser().parseFromString(`<pre>${name}`, "text/html").body.textContent;
 
@@ -84,27 +73,29 @@ function Table({ table }: { table: Tokens.Table }) {
   );
 }
 
+interface Props {
+  text: string;
+  /** Whether the text is still growing. */
+  writing?: boolean;
+}
+
 function Block({ token }: { token: Token }) {
   return useMemo(() => draw([token]), [token, t.image]);
 }
 
-/** While text only grows, all but its last blocks are settled and need not be read again. */
-function Blocks({ text }: { text: string }) {
+function Blocks({ text, writing }: Props) {
   const last = useRef<Token[]>([]);
-  const tokens = useMemo(() => {
-    const settled = last.current.slice(0, -3);
-    const source = settled.map((token) => token.raw).join("");
-    return text.startsWith(source) ? settled.concat(marked.lexer(text.slice(source.length))) : marked.lexer(text);
-  }, [text]);
+  // The finished text is read afresh, since a link may be defined after its use.
+  const tokens = useMemo(() => readBlocks(text, writing ? last.current : []), [text, writing]);
   last.current = tokens;
   return tokens.map((token, i) => <Block key={i} token={token} />);
 }
 
-export function Markdown({ text }: { text: string }) {
+export function Markdown({ text, writing }: Props) {
   return (
     <div class="markdown">
       <Boundary fallback={<p class="verbatim">{text}</p>}>
-        <Blocks text={text} />
+        <Blocks text={text} writing={writing} />
       </Boundary>
     </div>
   );

@@ -1,0 +1,74 @@
+// The kinds of row in a conversation.
+
+import type { ToolFinished, TurnOutcome } from "../event.gen";
+
+/** A tool call, by the model or by the user. */
+export interface Call {
+  kind: "call";
+  id: string;
+  /** It is the session's Nth call. */
+  step: number;
+  tool: string;
+  args: Record<string, unknown>;
+  byUser: boolean;
+  state: "waiting" | "approval" | "running" | "finished";
+  /** When a worker claimed it. */
+  started?: string;
+  /** `output` is what the model read, and `data` the tool's own structure. */
+  result?: ToolFinished & { output: string; data?: unknown };
+}
+
+export interface Message {
+  kind: "message";
+  id: string;
+  text: string;
+  steer: boolean;
+}
+
+export interface Reply {
+  kind: "reply";
+  id: string;
+  text: string;
+  reasoning: string;
+  thinkMS: number;
+  /** The model is still writing it, so it is not in the log. */
+  writing?: boolean;
+}
+
+/** The failed attempts at one reply. */
+export interface Retry {
+  kind: "retry";
+  id: string;
+  attempts: number;
+  error: string;
+  /** When the next attempt is due, for as long as the reply is awaited. */
+  due?: number;
+}
+
+export interface Notice {
+  kind: "notice";
+  id: string;
+  text: string;
+}
+
+export interface Spent {
+  prompt: number;
+  cached: number;
+  /** Undefined where the model's prices are unknown. */
+  cost?: number;
+}
+
+/** The end of a turn. */
+export interface Ending {
+  kind: "ending";
+  id: string;
+  outcome: TurnOutcome;
+  error: string;
+  steps: number;
+  ms: number;
+  spent: Spent;
+  lastCommand?: Call;
+}
+
+/** A row is replaced, never changed, so that one that is the same need not be drawn again. */
+export type Row = Call | Message | Reply | Retry | Notice | Ending;
