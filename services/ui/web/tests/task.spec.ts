@@ -54,10 +54,13 @@ test("a folder that does not exist is named, and the message waits for a good on
   mkdirSync(other);
   await page.getByLabel("Folder").fill(`"${other}"`);
   await page.getByLabel("Mode").selectOption("plan");
+  await page.reload();
   await composer(page).press("Enter");
   await expect(page.locator(".reply")).toHaveText("Hello.");
   expect((await stack.call("session.list", {})).sessions).toMatchObject([{ cwd: other, mode: "plan" }]);
+  await expect(page.locator(".entry")).toBeVisible();
   await page.getByRole("link", { name: "New session" }).click();
+  await expect(page.getByLabel("Folder")).toHaveValue(other);
   await expect(composer(page)).toHaveValue("");
 });
 

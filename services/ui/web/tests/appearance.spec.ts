@@ -1,0 +1,81 @@
+import AxeBuilder from "@axe-core/playwright";
+import { calls, expect, openSession, say, shell, test } from "./fixture";
+
+const markup = "<img src=x onerror=alert(1)>";
+
+test("U6: markup, script links, remote images and escapes stay text", async ({ page, start }) => {
+  const text = [
+    `${markup} <script>alert(1)</script>`,
+    "[one](javascript:alert(1)) [two](&#106;avascript:alert(1)) [three](/api/log) [web](https://example.com/)",
+    "![picture](https://example.com/a.png) &lt;b&gt; **注意：**这里",
+    "```html\n" + markup + "\n```",
+  ].join("\n\n");
+  const command = `printf '\\033[31m${markup}\\033[0m\\033]0;title\\007\\n10%%\\r100%%\\n'; false`;
+  const stack = await start({ script: [{ reasoning: markup, calls: [shell(command)] }, { text }] });
+  const foreign: string[] = [];
+  page.on("request", (request) => void (request.url().startsWith(stack.url) || foreign.push(request.url())));
+  await openSession(page, stack);
+  await say(page, markup);
+  const reply = page.locator(".reply");
+  await expect(reply).toContainText(`${markup} <script>alert(1)</script>`);
+  await expect(reply.locator(".hljs-name")).toHaveText("img");
+  await expect(reply.getByRole("link")).toHaveText(["web", "[Image: picture]"]);
+  await expect(reply).toContainText("<b>");
+  await expect(reply.locator("strong")).toHaveText("注意：");
+  await expect(calls(page).locator(".output")).toHaveText(/^<img src=x onerror=alert\(1\)>\n100%\n/);
+  await expect(page.locator(".entry-title")).toHaveText(markup);
+  await expect(page.locator("main :is(img, script, b), .entry img")).toHaveCount(0);
+  expect(foreign).toEqual([]);
+});
+
+const script = [
+  {
+    reasoning: "Hm.",
+    text: "# Plan\n\n| a | b |\n|-|-|\n| 1 | 2 |\n\n```go\nreturn 1 // " + "long ".repeat(60) + "\n```",
+    calls: [shell("echo " + "x".repeat(200))],
+  },
+];
+
+test("axe finds no fault in either theme, and the choice of theme lasts", async ({ page, start }) => {
+  const faults = async () =>
+    (await new AxeBuilder({ page }).analyze()).violations.flatMap((v) =>
+      v.nodes.map((node) => `${v.id}: ${node.html}`),
+    );
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  const stack = await start({ script });
+  await expect(page.getByLabel("Mode")).toBeVisible();
+  expect(await faults()).toEqual([]);
+  await openSession(page, stack, { mode: "ask", pane: "events" });
+  await say(page, "go");
+  await say(page, "queued");
+  await expect(page.locator(".approval")).toBeVisible();
+  expect(await faults()).toEqual([]);
+
+  await page.getByRole("button", { name: "Theme: system" }).click();
+  await page.getByRole("button", { name: "Theme: light" }).click();
+  await page.reload();
+  await expect(page.locator(".approval")).toBeVisible();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+  expect(await faults()).toEqual([]);
+});
+
+test.describe("on a Chinese phone", () => {
+  test.use({ locale: "zh-CN", viewport: { width: 360, height: 700 }, hasTouch: true });
+
+  test("the page follows the browser's language, in one column", async ({ page, start }) => {
+    await start({ script, config: 'mode = "ask"' });
+    await say(page, "开始");
+    await expect(page.getByRole("button", { name: "允许一次" })).toBeInViewport({ ratio: 1 });
+    await expect(page.getByRole("button", { name: "拒绝" })).toBeInViewport({ ratio: 1 });
+    await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");
+    expect(await page.locator(".transcript-scroll").evaluate((box) => box.scrollWidth)).toBeLessThanOrEqual(360);
+
+    await expect(page.locator(".sidebar")).toBeHidden();
+    await page.getByRole("button", { name: "会话" }).click();
+    await page.getByRole("button", { name: "English" }).click();
+    await page.keyboard.press("Escape");
+    await expect(page.locator(".sidebar")).toBeHidden();
+    await page.reload();
+    await expect(page.getByRole("button", { name: "Allow once" })).toBeVisible();
+  });
+});

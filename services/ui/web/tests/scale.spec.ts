@@ -1,0 +1,99 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import type { Page } from "@playwright/test";
+import { composer, expect, openSession, say } from "./fixture";
+import { appendTurns } from "./history";
+import { test } from "./model";
+
+const transcript = (page: Page) => page.getByRole("region", { name: "Conversation" });
+const scrollBy = (page: Page, y: number) => transcript(page).evaluate((box, by) => box.scrollBy(0, by), y);
+
+test("U2: a long session draws few rows, and any call has an address", async ({ page, start }) => {
+  const stack = await start();
+  const session = await stack.session();
+  await appendTurns(stack, session, 2500);
+  await page.goto(`${stack.url}/#/session/${session}`);
+  await expect(page.getByText("Answer 2499")).toBeInViewport();
+  expect(await page.locator(".row").count()).toBeLessThanOrEqual(200);
+
+  await page.goto(`${stack.url}/#/session/${session}?call=call-100`);
+  await expect(page.getByText("output 100")).toBeInViewport();
+  await page.reload();
+  await expect(page.getByText("output 100")).toBeInViewport();
+  await expect(async () => {
+    await scrollBy(page, 4000);
+    await expect(page.getByText("Question 170", { exact: true })).toBeAttached({ timeout: 100 });
+  }).toPass({ intervals: [20] });
+  expect(await page.locator(".row").count()).toBeLessThanOrEqual(200);
+  await page.getByRole("button", { name: "Jump to the latest" }).click();
+  await expect(page.getByText("Answer 2499")).toBeInViewport();
+});
+
+test("U4: the row being read stays put while a reply streams and older rows load", async ({ page, start, model }) => {
+  const stack = await start({ env: model.env });
+  const session = await openSession(page, stack);
+  await appendTurns(stack, session, 100);
+  await say(page, "go on");
+  const reply = await model.next();
+  reply.write({ content: "followed\n\n".repeat(40) + "the end so far" });
+  await expect(page.getByText("the end so far")).toBeInViewport();
+
+  const read = page.getByText("Question 95", { exact: true });
+  const y = async (row = read) => (await row.boundingBox())?.y;
+  await read.scrollIntoViewIfNeeded();
+  await expect(page.getByRole("button", { name: "Jump to the latest" })).toBeVisible();
+  const before = await y();
+  for (let i = 0; i < 10; i++) {
+    reply.write({ content: `\n\nparagraph ${i}.` });
+    await composer(page).press("x");
+    await expect(page.getByText(`paragraph ${i}.`)).toBeAttached();
+    expect(await y()).toBe(before);
+  }
+  reply.finish();
+  await expect(page.locator(".reply[aria-busy=true]")).toHaveCount(0);
+  expect(await y()).toBe(before);
+
+  for (let i = 0; i < 6; i++) {
+    const first = await transcript(page).evaluate((box) => {
+      box.scrollTop = 0;
+      const row = box.querySelector<HTMLElement>(".row");
+      return { place: Number(row?.dataset.place), y: row?.getBoundingClientRect().y ?? NaN };
+    });
+    await expect(page.locator(`[data-place="${first.place - 1}"]`)).toBeAttached();
+    expect(Math.abs(((await y(page.locator(`[data-place="${first.place}"]`))) ?? NaN) - first.y)).toBeLessThanOrEqual(
+      1,
+    );
+  }
+});
+
+test("U3: ten tabs load and update, and one of them is the speaker", async ({ page, context, start, model }) => {
+  await openSession(page, await start({ env: model.env }));
+  const tabs = [page];
+  while (tabs.length < 10) tabs.push(await context.newPage());
+  for (const tab of tabs.slice(1)) await tab.goto(page.url());
+  const last = tabs[9] ?? page;
+  await say(last, "hello");
+  const reply = await model.next();
+  reply.write({ content: "To all" });
+  for (const tab of tabs) await expect(tab.locator(".reply")).toHaveText("To all");
+
+  const speakers = async (tab: Page) =>
+    (await tab.evaluate(() => navigator.locks.query())).held?.map((lock) => lock.clientId);
+  const used = await speakers(page);
+  expect(used).toHaveLength(1);
+  await page.close();
+  expect(await speakers(last)).toEqual(used);
+  await last.close();
+  reply.finish(" that are left");
+  for (const tab of tabs.slice(1, 9)) await expect(tab.locator(".reply")).toHaveText("To all that are left");
+  await expect.poll(() => speakers(tabs[1] ?? page)).toHaveLength(1);
+});
+
+test("the first paint takes under 150 KB gzipped", () => {
+  const dist = join(import.meta.dirname, "../../dist");
+  const named = [...readFileSync(join(dist, "index.html"), "utf8").matchAll(/"(\/assets\/[^"]+)"/g)];
+  const sizes = named.map(([, file = ""]) => gzipSync(readFileSync(join(dist, file))).length);
+  expect(sizes.length).toBeGreaterThan(1);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(150_000);
+});
