@@ -1,0 +1,32 @@
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+
+interface Props {
+  title: string;
+  /** What goes at the end of the heading's line. */
+  aside?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Section({ title, aside, children }: Props) {
+  const heading = useId();
+  return (
+    <section aria-labelledby={heading}>
+      <header>
+        <h2 id={heading}>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Tile({ label, value, detail }: { label: string; value: string; detail?: string | false }) {
+  return (
+    <div>
+      <dt>{label}</dt>
+      <dd class="ledger-figure">{value}</dd>
+      {detail && <dd>{detail}</dd>}
+    </div>
+  );
+}
