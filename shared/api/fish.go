@@ -39,7 +39,7 @@ var (
 )
 
 // FishSignals is followed by a signal's name. Signals tell what happens now, and are never replayed.
-const FishSignals = "muyu.signal.fish."
+const FishSignals = SignalPrefix + "fish."
 
 // The names of the signals, which carry a Strike, an Achievement, a Cast and a Night.
 const (

@@ -69,7 +69,7 @@ var achievements = [...]achievement{
 		6, func(l *Ledger) int64 { return int64(len(l.Feats.Tools)) }},
 	{"all-done", api.Phrase{ZH: "功德圆满", EN: "Nothing Left to Do"}, api.Phrase{ZH: "做完一整张待办清单", EN: "Finish a whole todo list"},
 		1, func(l *Ledger) int64 { return l.Total[finales] }},
-	{"retreat", api.Phrase{ZH: "七日禅", EN: "Seven-Day Retreat"}, api.Phrase{ZH: "连续 7 天都有功德", EN: "Earn merit 7 days in a row"},
+	{"retreat", api.Phrase{ZH: "七日精进", EN: "Seven-Day Retreat"}, api.Phrase{ZH: "连续 7 天都有功德", EN: "Earn merit 7 days in a row"},
 		7, func(l *Ledger) int64 { return l.Feats.Streak }},
 	{"night-bell", api.Phrase{ZH: "夜半钟声", EN: "The Midnight Bell"}, api.Phrase{ZH: "在 23:00 到 05:00 之间干活", EN: "Work between 23:00 and 05:00"},
 		1, func(l *Ledger) int64 { return l.Feats.NightWork }},

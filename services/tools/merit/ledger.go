@@ -120,7 +120,7 @@ func (l *Ledger) Apply(e event.Event, payload any) News {
 	date, s := at.Format(time.DateOnly), entry(l.Sessions, e.Session)
 	switch p := payload.(type) {
 	case *event.SessionStarted:
-		s.Project, s.Model = p.Project, p.Model.Name
+		s.Project = p.Project
 		l.Folders[p.Project] = cmp.Or(p.Body.Cwd, l.Folders[p.Project])
 	case *event.FishConfigured:
 		configure(&l.Settings, p)
@@ -131,7 +131,7 @@ func (l *Ledger) Apply(e event.Event, payload any) News {
 		t[replies], t[modelMS] = 1, p.MS
 		news.Night = l.noteWork(at)
 	case *event.ModelFailed:
-		s.Model, t = cmp.Or(p.Model, s.Model), requestTally(p.Usage, 0)
+		s.Model, t = cmp.Or(p.Model, s.Model), requestTally(p.Usage, p.CostUSD)
 		t[failedRequests] = 1
 	case *event.ToolFinished:
 		t, news.Cue = l.countCall(date, p)

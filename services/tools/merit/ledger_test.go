@@ -97,11 +97,12 @@ func TestWhatEachEventEarns(t *testing.T) {
 			[]any{
 				&event.ModelReplied{Usage: event.Usage{Prompt: 60, Cached: 50, Completion: 7, Reasoning: 2}, CostUSD: 0.1, MS: 900},
 				&event.ModelReplied{Usage: event.Usage{Prompt: 30, Cached: 30}, CostUSD: 0.2},
+				&event.ModelFailed{CostUSD: 0.4},
 				&event.ModelFailed{Usage: event.Usage{Prompt: 10}}, &event.ModelFailed{},
 			},
 			api.Figures{
-				Replies: 2, FailedRequests: 2, PromptTokens: 100, CachedTokens: 80, CacheRate: 0.8,
-				CompletionTokens: 7, ReasoningTokens: 2, CostUSD: 0.3, Unpriced: 1, ModelMS: 900,
+				Replies: 2, FailedRequests: 3, PromptTokens: 100, CachedTokens: 80, CacheRate: 0.8,
+				CompletionTokens: 7, ReasoningTokens: 2, CostUSD: 0.7, Unpriced: 1, ModelMS: 900,
 			},
 		},
 	} {
