@@ -102,7 +102,7 @@ test("the browser tosses six times, and the scroll shows what was stored", async
   const [cast] = (await stack.call("fish.state", {})).casts ?? [];
   expect((await sent).postDataJSON()).toEqual({ question: cast?.question, coins: cast?.coins });
   await expect(scroll(page).locator("[data-primary=true] b")).toHaveText(cast?.primary.full_name ?? "none");
-  await expect(scroll(page)).toContainText(`Question of 10 characters · Tosses ${cast?.tosses?.join(" ") ?? ""}`);
+  await expect(scroll(page)).toContainText(`Question length 10 · Tosses ${cast?.tosses?.join(" ") ?? ""}`);
   await page.keyboard.press("Escape");
   await expect(scroll(page)).toBeHidden();
   await expect(pill(page)).toHaveText("1");
@@ -160,7 +160,9 @@ test("settings apply at once", async ({ page, context, start }) => {
 
 test("the Ledger page reports the work, reopens a cast, and resets", async ({ page, start }) => {
   const stack = await start({ script: [{ calls: [shell("echo hi"), shell("exit 7")] }, { text: "Done." }] });
-  await stack.cli("run", "--mode", "full", "count the beads");
+  await openSession(page, stack);
+  await say(page, "count the beads");
+  await expect(page.getByText("Done.")).toBeVisible();
   await stack.cli("oracle", "--lines", "768898", "--at", "2024-02-04T16:30:00+08:00", "an old question");
   await page.getByRole("link", { name: "Ledger" }).click();
   await expect(page.getByRole("region", { name: "Tools" }).getByRole("row", { name: "shell" })).toContainText("250.0%");

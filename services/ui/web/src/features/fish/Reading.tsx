@@ -1,9 +1,14 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { Cast, Hexagram, NajiaBranch } from "../../api.gen";
+import type { Cast, Hexagram, NajiaBranch, Phrase } from "../../api.gen";
 import { language } from "../../kit";
 import { Figure, Line } from "./Figure";
 import { t } from "./messages";
 import { say, scroll } from "./state";
+
+const clauses = (advice: Phrase) =>
+  say(advice)
+    .split(/；|; /)
+    .map((clause) => <p>{clause}</p>);
 
 export function Reading({ cast }: { cast: Cast }) {
   const { primary, changed, nuclear, calendar: date, ti_yong: relation } = cast;
@@ -22,9 +27,9 @@ export function Reading({ cast }: { cast: Cast }) {
       <p class="reading-text">{say(primary.reading)}</p>
       <dl class="reading-advice">
         <dt class="do">{t.do}</dt>
-        <dd>{say(primary.do)}</dd>
+        <dd>{clauses(primary.do)}</dd>
         <dt>{t.dont}</dt>
-        <dd>{say(primary.dont)}</dd>
+        <dd>{clauses(primary.dont)}</dd>
       </dl>
       {changed && (
         <section>

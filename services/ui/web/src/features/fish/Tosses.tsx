@@ -54,7 +54,7 @@ export function Tosses({ coins, onDone }: { coins: number[][]; onDone: () => voi
           <li>
             <b>{sum}</b>
             <Line yang={sum % 2 === 1} moving={sum === 6 || sum === 9} />
-            {t.sums[sum]}
+            {t.sums[sum - 6]}
           </li>
         ))}
       </ol>

@@ -23,7 +23,7 @@ export const t = catalogue(
     again: "Ask again",
     forFun: "For fun only. Decide on evidence.",
     coinFace: ["功", "德", "通", "宝"],
-    sums: { 6: "old yin", 7: "young yang", 8: "young yin", 9: "old yang" } as Record<number, string>,
+    sums: ["old yin", "young yang", "young yin", "old yang"],
     primary: "Primary",
     changed: "Changed",
     nuclear: "Nuclear",
@@ -43,7 +43,7 @@ export const t = catalogue(
     lunar: (date: string) => `Lunar ${date}`,
     pillars: (y: string, m: string, d: string, h: string, empty: string) =>
       `${y}年 ${m}月 ${d}日 ${h}时 · 旬空${empty}`,
-    circumstances: (length: number, tosses: string) => `Question of ${length} characters · Tosses ${tosses}`,
+    circumstances: (length: number, tosses: string) => `Question length ${length} · Tosses ${tosses}`,
   },
   {
     fish: "木鱼",
@@ -67,7 +67,7 @@ export const t = catalogue(
     again: "再问一卦",
     forFun: "仅供娱乐，工程决策请看证据。",
     coinFace: ["功", "德", "通", "宝"],
-    sums: { 6: "老阴", 7: "少阳", 8: "少阴", 9: "老阳" },
+    sums: ["老阴", "少阳", "少阴", "老阳"],
     primary: "本卦",
     changed: "变卦",
     nuclear: "互卦",
