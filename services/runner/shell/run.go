@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/muyu-harness/muyu/services/runner/keeper"
+	"github.com/muyu-harness/muyu/services/runner/launcher"
 	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -66,6 +67,9 @@ func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Se
 func (s *Shell) run(ctx context.Context, call api.Call, args runArgs) tool.Result {
 	if err := args.check(); err != nil {
 		return tool.Fail("bad_arguments", "shell: %v", err)
+	}
+	if found := launcher.Find(s.Name(), args.Command); found != "" {
+		return tool.Fail("launcher", "shell: nothing ran: %s starts a process that Muyu could not watch or stop. Run the program itself with background: true", found)
 	}
 	if args.Background && len(s.jobs.list(api.JobQuery{Session: call.Session})) >= maxJobs {
 		return tool.Fail("too_many_jobs", "shell: this session already has %d running jobs; kill one first", maxJobs)
