@@ -69,8 +69,8 @@ func (s *Shell) arguments(interactive bool) ([]string, error) {
 	}
 	var lines []string
 	for line := range strings.Lines(strings.Replace(powerShellBootstrap, "ENCODING", encoding, 1)) {
-		if !strings.HasPrefix(line, "#") {
-			lines = append(lines, strings.TrimSpace(line))
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
+			lines = append(lines, line)
 		}
 	}
 	return append(args, "-Command", strings.Join(lines, " ")), nil
