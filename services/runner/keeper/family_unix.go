@@ -4,7 +4,6 @@ package keeper
 
 import (
 	"bytes"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -62,7 +61,15 @@ func tagOf(pid int) string {
 // sweep kills the processes whose tag matches, and their families.
 func sweep(match func(tag string) bool) {
 	for start := time.Now(); time.Since(start) < KillLimit; time.Sleep(10 * time.Millisecond) {
-		groups := targets(family(processes(), func(e entry) bool { return e.pid != os.Getpid() && match(tagOf(e.pid)) }))
+		table, tagged := processes(), map[int]bool{}
+		for _, e := range table {
+			tagged[e.pid] = match(tagOf(e.pid))
+		}
+		groups := targets(family(table, func(e entry) bool {
+			// A group with an untagged leader is a stranger's, such as an editor that was lent a command's environment.
+			ours, led := tagged[e.group]
+			return tagged[e.pid] && (ours || !led)
+		}))
 		if len(groups) == 0 {
 			return
 		}

@@ -85,7 +85,7 @@ func (s *Shell) run(ctx context.Context, call api.Call, args runArgs) tool.Resul
 	if args.Background {
 		s.promote(ctx, c, event.JobAsked)
 		id := c.state().Job
-		return tool.Result{Output: "[started as job " + id + "; you are told when it ends]", Data: report{Job: id, Running: true}}
+		return tool.Result{Output: "[started as job " + id + "; use the job tool to read it or wait for it]", Data: report{Job: id, Running: true}}
 	}
 	if origin := s.attend(ctx, c, args); origin != "" {
 		return s.goesOn(ctx, c, origin, args)
@@ -159,7 +159,7 @@ func (s *Shell) goesOn(ctx context.Context, c *command, origin event.JobOrigin, 
 	e, id := c.unread(c.call.Session), c.state().Job
 	s.promote(ctx, c, origin)
 	var result tool.Result
-	note := "still running as job " + id + "; you are told when it ends, or wait for it with the job tool"
+	note := "still running as job " + id + "; to wait for it, read it with the job tool and a timeout_s"
 	if origin == event.JobAdopted {
 		code := c.proc.Code()
 		result.Exit, note = &code, fmt.Sprintf("exit %d; what it left running is now job %s", code, id)

@@ -25,8 +25,6 @@ const (
 type setting struct {
 	keeper.Spec
 	folder fs.FileInfo // which may be replaced by another of the same name
-	// guarded is when the files that the sandbox keeps read-only last changed. Replacing one lifts its guard.
-	guarded []time.Time
 }
 
 // standby is a shell that has no script yet.
@@ -58,13 +56,6 @@ func (s *Shell) open(spec keeper.Spec) (*keeper.Process, setting, error) {
 	if err != nil {
 		return nil, in, fmt.Errorf("the folder %s cannot be used: %w", spec.Dir, errors.Unwrap(err))
 	}
-	if spec.Sandbox != nil {
-		for _, path := range spec.Sandbox.Git.ReadOnly {
-			if info, err := os.Lstat(path); err == nil {
-				in.guarded = append(in.guarded, info.ModTime())
-			}
-		}
-	}
 	if b := s.standbys.take(in.fits); b != nil {
 		if proc, err := b.process(); err == nil && !closed(proc.Exited()) {
 			return proc, in, nil
@@ -76,7 +67,7 @@ func (s *Shell) open(spec keeper.Spec) (*keeper.Process, setting, error) {
 }
 
 func (in setting) fits(b *standby) bool {
-	return os.SameFile(in.folder, b.folder) && slices.EqualFunc(in.guarded, b.guarded, time.Time.Equal) && reflect.DeepEqual(in.Spec, b.Spec)
+	return os.SameFile(in.folder, b.folder) && reflect.DeepEqual(in.Spec, b.Spec)
 }
 
 // prepare starts a shell for the next command, if there is room. It evicts
