@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"fmt"
 	"net/http"
+	"runtime/debug"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -19,6 +20,8 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
+
+const largeBody = 4 << 20
 
 //go:embed web_fetch.md
 var description string
@@ -76,6 +79,11 @@ func (f *Fetcher) run(ctx context.Context, _ api.Call, args arguments) tool.Resu
 			fail("timeout", "it timed out after %d ms (web.fetch_timeout_ms)", f.cfg.FetchTimeoutMS))
 		defer cancel()
 		d = document{}
+		defer func() {
+			if d.Bytes > largeBody { // an idle process would hold the memory for minutes
+				debug.FreeOSMemory()
+			}
+		}()
 		if err := f.load(ctx, args, &d); err != nil {
 			return d.failed(explain(ctx, err))
 		}

@@ -28,6 +28,7 @@ func TestMarkdown(t *testing.T) {
 		{"gutter", "<table><tr><td class=linenos><pre>1\n2</pre><td><pre>a\nb</pre></table>", "```\na\nb\n```"},
 		{"table", `<table><caption>Keys</caption><tr><th>A<th>B<th>C<tr><td rowspan=2>x<td colspan=2><code>a|b</code><tr><td><ul><li>1<li>2</ul><td>|</table>`,
 			"Keys\n\n| A | B | C |\n| --- | --- | --- |\n| x | `a\\|b` |  |\n| x | - 1<br>- 2 | \\| |"},
+		{"wide span", `<table><tr><th>A<th>B<tr><td colspan=99999999 rowspan=99999999>x</table>`, "| A | B |\n| --- | --- |\n| x |  |"},
 		{"layout table", `<table><tr><td><h1>Hi</h1><td>there</table>`, "# Hi\n\nthere"},
 		{"formula", `<span><span><math><semantics><mi>x</mi><annotation encoding="application/x-tex">\sqrt{x}</annotation></semantics></math></span><span aria-hidden=true>√x</span></span>`, "`$\\sqrt{x}$`"},
 		{"refresh", `<meta http-equiv=Refresh content="0; URL='new.html'">`, "The page leads to <https://example.org/docs/new.html>."},

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// maxSpan keeps a few bytes of colspan from becoming millions of cells.
+// maxSpan is the column beyond which spans are ignored, so that a few bytes cannot become millions of cells.
 const maxSpan = 64
 
 // rowsOf lists the cells of a table's own rows, not those of tables within it.
@@ -61,9 +61,11 @@ func renderTable(ctx converter.Context, w converter.Writer, table *html.Node) {
 	}
 	grid := layOut(rows, func(cell *html.Node) string { return cellText(ctx, cell) })
 	width := len(slices.MaxFunc(grid, func(a, b []string) int { return len(a) - len(b) }))
-	grid[0] = append(grid[0], make([]string, width-len(grid[0]))...)
-	grid = slices.Insert(grid, 1, slices.Repeat([]string{"---"}, width))
-	for _, row := range grid {
+	if width == 0 {
+		return
+	}
+	for _, row := range slices.Insert(grid, 1, slices.Repeat([]string{"---"}, width)) {
+		row = append(row, make([]string, width-len(row))...)
 		w.WriteString("| " + strings.Join(row, " | ") + " |\n")
 	}
 }
@@ -86,16 +88,21 @@ func layOut(rows [][]*html.Node, text func(*html.Node) string) (grid [][]string)
 		for _, cell := range cells {
 			fill()
 			content, down := text(cell), span(cell, "rowspan", len(rows))
-			for range span(cell, "colspan", maxSpan) {
-				if down > 1 && len(content) <= 100 {
-					above[len(row)] = hanging{content, y + down - 1}
-				} else if down > 1 {
-					above[len(row)] = hanging{"", y + down - 1}
+			repeated := content
+			if len(content) > 100 {
+				repeated = ""
+			}
+			for range span(cell, "colspan", max(1, maxSpan-len(row))) {
+				if down > 1 && len(row) < maxSpan {
+					above[len(row)] = hanging{repeated, y + down - 1}
 				}
-				row, content = append(row, content), ""
+				row, content, repeated = append(row, content), "", ""
 			}
 		}
 		fill()
+		for len(row) > 0 && row[len(row)-1] == "" { // colspan="99" means "to the end"
+			row = row[:len(row)-1]
+		}
 		grid = append(grid, row)
 	}
 	return grid
