@@ -19,10 +19,7 @@ type webCommands struct {
 // convertCommand is the child process in which web_fetch parses HTML and PDF.
 type convertCommand struct{}
 
-func (convertCommand) Run() error {
-	convert.Serve()
-	return nil
-}
+func (convertCommand) Run() error { return convert.Serve() }
 
 // webOutput is the option that search and fetch share.
 type webOutput struct {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"runtime/debug"
@@ -21,7 +22,7 @@ const (
 
 // Serve is the child's life: it does the jobs on standard input until that
 // closes, even in the midst of one, so it does not outlive a killed parent.
-func Serve() {
+func Serve() error {
 	replies := os.Stdout
 	os.Stdout = os.Stderr // the PDF library prints some of its complaints
 	debug.SetGCPercent(400)
@@ -29,8 +30,11 @@ func Serve() {
 	for requests := bufio.NewReader(os.Stdin); ; {
 		var job Job
 		body, err := receive(requests, &job)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
 		if err != nil {
-			return
+			return err
 		}
 		go func() {
 			defer watchMemory()()

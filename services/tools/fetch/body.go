@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"mime"
@@ -38,7 +39,7 @@ func (f *Fetcher) read(ctx context.Context, resp *http.Response, whole bool, d *
 	}
 	stream := bufio.NewReader(io.LimitReader(resp.Body, f.cfg.DownloadCapBytes+1))
 	head, err := stream.Peek(512)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return cutShort(ctx, err, int64(len(head)))
 	}
 	var encoding string
@@ -102,10 +103,12 @@ func cutShort(ctx context.Context, err error, received int64) error {
 	return fail(f.code, "the body stopped or was too slow after %d bytes: %s", received, f.cause)
 }
 
-// mediaType believes the server, unless it says nothing or only "some bytes".
+// mediaType believes the server, unless it gives one of the labels that servers put on files they do not know.
 func mediaType(header string, head []byte) (name, encoding string) {
 	name, params, _ := mime.ParseMediaType(header)
-	if !strings.Contains(name, "/") || len(name) > 100 || strings.HasSuffix(name, "/octet-stream") || bytes.HasPrefix(head, []byte("%PDF-")) {
+	vague := !strings.Contains(name, "/") || len(name) > 100 || strings.HasSuffix(name, "/octet-stream") ||
+		name == "text/plain" && bytes.Contains(head, []byte{0, 0, 0})
+	if vague || bytes.HasPrefix(head, []byte("%PDF-")) {
 		name, _, _ = strings.Cut(http.DetectContentType(head), ";")
 	}
 	return name, params["charset"]

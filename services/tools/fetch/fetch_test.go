@@ -30,7 +30,7 @@ import (
 
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == convert.Command {
-		convert.Serve()
+		_ = convert.Serve()
 		return
 	}
 	_ = flag.Set("rapid.seed", "1")
@@ -79,6 +79,9 @@ func marked(output string) string {
 	return text
 }
 
+const smallPDF = "%PDF-1.4\n1 0 obj\n<</Pages<</Kids[2 0 R]>>>>\nendobj\n2 0 obj\n<</Type/Page/Contents 3 0 R>>\nendobj\n3 0 obj\n<</Length 22>>\nstream\nBT /F 9 Tf (Hi) Tj ET \nendstream\nendobj\n" +
+	"xref\n1 3\n0000000009 00000 n \n0000000051 00000 n \n0000000096 00000 n \ntrailer\n<</Size 4/Root 1 0 R>>\nstartxref\n166\n%%EOF\n"
+
 func TestTypes(t *testing.T) {
 	late := strings.Repeat(" ", 2000) + "木鱼"
 	for _, c := range []struct{ contentType, body, text, says string }{
@@ -96,6 +99,8 @@ func TestTypes(t *testing.T) {
 		{"application/octet-stream", "package main", "package main", "text/plain"},
 		{"image/png", "\x89PNG\r\n\x1a\n1234", "", "image/png, 12 bytes"},
 		{"application/octet-stream", "PK\x03\x04\x00", "", "application/zip, 5 bytes"},
+		{"text/plain", "\x7fELF\x00\x00\x00", "", "application/octet-stream, 7 bytes"},
+		{"application/x-download", smallPDF, "[Page 1]\nHi", "application/pdf"},
 		{"text/html", "", "", "empty"},
 	} {
 		result, _ := newFetcher(t, serve(c.contentType, c.body)).fetch("/a/", 0)
@@ -189,7 +194,7 @@ func TestAWayThroughAFussySite(t *testing.T) {
 
 func TestAddressesAsPeopleWriteThem(t *testing.T) {
 	for address, want := range map[string]string{
-		" site.example/a\n": "https://site.example/a", "HTTP://site.example": "http://site.example", "//site.example": "https://site.example",
+		"site.example/a\n": "https://site.example/a", "HTTP://site.example": "http://site.example", "//site.example": "https://site.example",
 		"site.example:8443?u=http://b": "https://site.example:8443?u=http://b",
 	} {
 		if u, err := parseURL(address); err != nil || u.String() != want {

@@ -3,7 +3,6 @@ package page
 import (
 	"strings"
 
-	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -13,16 +12,16 @@ import (
 const codeBreak = string(marker.MarkerCodeBlockNewline)
 
 // renderCode fences a pre element, whether its lines end in line breaks or are elements.
-func renderCode(w converter.Writer, pre *html.Node) {
+func renderCode(pre *html.Node) string {
 	code := codeText(pre)
 	if code == "" {
-		return
+		return ""
 	}
 	fence := "```"
 	for strings.Contains(code, fence) {
 		fence += fence
 	}
-	w.WriteString("\n\n" + fence + language(pre) + "\n" + strings.ReplaceAll(code, "\n", codeBreak) + "\n" + fence + "\n\n")
+	return "\n\n" + fence + language(pre) + "\n" + strings.ReplaceAll(code, "\n", codeBreak) + "\n" + fence + "\n\n"
 }
 
 func codeText(pre *html.Node) string {

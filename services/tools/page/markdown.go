@@ -29,24 +29,26 @@ func render(content *html.Node, location *url.URL) (string, error) {
 	conv.Register.TextTransformer(protectEntities, converter.PriorityEarly)
 	conv.Register.TextTransformer(relaxEscapes, converter.PriorityLate)
 	conv.Register.Renderer(func(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+		var markdown string
 		switch n.DataAtom {
 		case atom.A:
-			renderLink(ctx, w, n, location)
+			markdown = renderLink(ctx, n, location)
 		case atom.Img:
-			renderImage(w, n, location)
+			markdown = renderImage(n, location)
 		case atom.Pre:
-			renderCode(w, n)
+			markdown = renderCode(n)
 		case atom.Blockquote:
-			renderQuote(ctx, w, n)
+			markdown = renderQuote(ctx, n)
 		case atom.Table:
-			renderTable(ctx, w, n)
+			markdown = "\n\n" + renderTable(ctx, n) + "\n\n"
 		case atom.Sup:
-			renderExponent(ctx, w, n)
+			markdown = renderExponent(ctx, n)
 		case atom.Button:
-			w.WriteString(inner(ctx, n) + " ")
+			markdown = inner(ctx, n) + " "
 		default:
 			return converter.RenderTryNext
 		}
+		_, _ = w.WriteString(markdown) // it is a buffer
 		return converter.RenderSuccess
 	}, converter.PriorityEarly)
 	// The library's clean-up passes may replace the node that they are given.
@@ -84,47 +86,47 @@ func absolute(location *url.URL, href string) string {
 }
 
 // renderLink writes a link within the page as plain text: the reader has all of the page.
-func renderLink(ctx converter.Context, w converter.Writer, n *html.Node, location *url.URL) {
+func renderLink(ctx converter.Context, n *html.Node, location *url.URL) string {
 	href := attr(n, "href")
 	link := absolute(location, href)
 	if link == "" || strings.HasPrefix(href, "#") || first(n, is(atom.Pre, atom.Table)) != nil {
-		ctx.RenderChildNodes(ctx, w, n)
-		return
+		return inner(ctx, n)
 	}
 	text := inner(ctx.WithValue("is_inside_link", true), n) // the library then escapes brackets
 	label := strings.Join(strings.Fields(text), " ")
 	if label == "" {
-		w.WriteString(text)
-		return
+		return text
 	}
 	before, after := text[:len(text)-len(strings.TrimLeft(text, " \n"))], text[len(strings.TrimRight(text, " \n")):]
-	w.WriteString(before + "[" + label + "](" + link + ")" + after)
+	return before + "[" + label + "](" + link + ")" + after
 }
 
 // renderImage keeps the images that say what they show.
-func renderImage(w converter.Writer, n *html.Node, location *url.URL) {
+func renderImage(n *html.Node, location *url.URL) string {
 	alt := strings.Join(strings.Fields(attr(n, "alt")), " ")
 	alt = strings.ReplaceAll(strings.ReplaceAll(alt, "[", "("), "]", ")")
-	if alt != "" {
-		w.WriteString("![" + alt + "](" + cmp.Or(absolute(location, attr(n, "data-src")), absolute(location, attr(n, "src"))) + ")")
+	if alt == "" {
+		return ""
 	}
+	return "![" + alt + "](" + cmp.Or(absolute(location, attr(n, "data-src")), absolute(location, attr(n, "src"))) + ")"
 }
 
 // renderExponent keeps 2<sup>10</sup> from reading as 210.
-func renderExponent(ctx converter.Context, w converter.Writer, n *html.Node) {
+func renderExponent(ctx converter.Context, n *html.Node) string {
 	text := inner(ctx, n)
 	if start, _ := utf8.DecodeRuneInString(text); unicode.IsDigit(start) || start == '-' || start == '−' || len(text) == 1 {
-		w.WriteString("^")
+		return "^" + text
 	}
-	w.WriteString(text)
+	return text
 }
 
 // renderQuote also prefixes the lines of code blocks, which the library leaves outside the quote.
-func renderQuote(ctx converter.Context, w converter.Writer, n *html.Node) {
+func renderQuote(ctx converter.Context, n *html.Node) string {
 	text := paragraphs(inner(ctx, n))
-	if text != "" {
-		w.WriteString("\n\n> " + strings.ReplaceAll(strings.ReplaceAll(text, "\n", "\n> "), codeBreak, codeBreak+"> ") + "\n\n")
+	if text == "" {
+		return ""
 	}
+	return "\n\n> " + strings.ReplaceAll(strings.ReplaceAll(text, "\n", "\n> "), codeBreak, codeBreak+"> ") + "\n\n"
 }
 
 // paragraphs leaves one empty line between blocks, and none around them.

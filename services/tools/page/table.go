@@ -46,28 +46,27 @@ func fitsGrid(table *html.Node, rows [][]*html.Node) bool {
 	return misfit == nil && attr(table, "role") != "presentation" && (headed || wide && len(rows) > 1)
 }
 
-func renderTable(ctx converter.Context, w converter.Writer, table *html.Node) {
+func renderTable(ctx converter.Context, table *html.Node) string {
 	rows := rowsOf(table)
-	w.WriteString("\n\n")
-	defer w.WriteString("\n\n")
 	if !fitsGrid(table, rows) {
-		ctx.RenderChildNodes(ctx, w, table)
-		return
+		return inner(ctx, table)
 	}
+	var out strings.Builder
 	for caption := range table.ChildNodes() {
 		if caption.DataAtom == atom.Caption {
-			w.WriteString(inner(ctx, caption) + "\n\n")
+			out.WriteString(inner(ctx, caption) + "\n\n")
 		}
 	}
 	grid := layOut(rows, func(cell *html.Node) string { return cellText(ctx, cell) })
 	width := len(slices.MaxFunc(grid, func(a, b []string) int { return len(a) - len(b) }))
 	if width == 0 {
-		return
+		return out.String()
 	}
 	for _, row := range slices.Insert(grid, 1, slices.Repeat([]string{"---"}, width)) {
 		row = append(row, make([]string, width-len(row))...)
-		w.WriteString("| " + strings.Join(row, " | ") + " |\n")
+		out.WriteString("| " + strings.Join(row, " | ") + " |\n")
 	}
+	return out.String()
 }
 
 // layOut puts each cell in its column. One that spans rows is repeated in
