@@ -47,9 +47,11 @@ Achievements, 1 of 2: 初叩山门 First Knock
 }
 
 func TestCSVKeepsTextAsText(t *testing.T) {
-	for name, want := range map[string]string{
-		"=cmd()": "'=cmd()", " +1": "' +1", "\t-2": "'\t-2", "@x": "'@x", "\r=1": "␍=1", `a,"b"`: `a,"b"`, "deepseek-v4": "deepseek-v4", "": "",
+	for _, c := range [][2]string{
+		{"=cmd()", "'=cmd()"}, {" +1", "' +1"}, {"\t-2", "'\t-2"}, {"@x", "'@x"}, {"\r=1", "␍=1"},
+		{`a,"b"`, `a,"b"`}, {"deepseek-v4", "deepseek-v4"}, {"", ""},
 	} {
+		name, want := c[0], c[1]
 		var out strings.Builder
 		row := api.LedgerRow{Key: name, Folder: name, Figures: api.Figures{Merit: 7, CostUSD: 1e-7}}
 		if err := WriteCSV(&out, api.LedgerReport{By: api.ByModel, Rows: []api.LedgerRow{row}}); err != nil {

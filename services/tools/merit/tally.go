@@ -1,6 +1,9 @@
 package merit
 
 import (
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
 	"math"
 
 	"github.com/muyu-harness/muyu/shared/api"
@@ -39,6 +42,28 @@ const (
 	modelMS
 	counters
 )
+
+// MarshalText packs the counters, which are most of what is loaded at each start.
+func (t *tally) MarshalText() ([]byte, error) {
+	packed := make([]byte, 0, 4*counters)
+	for _, n := range t {
+		packed = binary.AppendVarint(packed, n)
+	}
+	return base64.RawStdEncoding.AppendEncode(nil, packed), nil
+}
+
+// UnmarshalText reads what MarshalText wrote.
+func (t *tally) UnmarshalText(text []byte) error {
+	packed, err := base64.RawStdEncoding.AppendDecode(make([]byte, 0, 4*counters), text)
+	for i := range t {
+		n, size := binary.Varint(packed)
+		if size <= 0 {
+			return errors.New("a tally is cut short")
+		}
+		t[i], packed = n, packed[size:]
+	}
+	return err
+}
 
 func (t *tally) add(other *tally) {
 	for i, n := range other {
