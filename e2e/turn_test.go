@@ -121,10 +121,10 @@ func TestTurnIsPausedAfterAFullRestart(t *testing.T) {
 
 func TestMaxSteps(t *testing.T) {
 	s := newStack(t)
-	s.model.answer(func(request) reply { return runs("echo x >> count") })
+	s.model.answer(func(request) reply { return runs("echo x >> count; wc -l count") })
 	r := s.muyu("run", "--mode", "full", "--max-steps", "3", "go")
 	wantEqual(t, "exit", r.code, 1)
-	wantText(t, r.stderr, "limit of 3 steps")
+	wantText(t, r.stderr, "paused, because the turn reached its max_steps")
 	wantEqual(t, "count", s.read("count"), "x\nx\nx\n")
 }
 

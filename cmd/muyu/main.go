@@ -29,6 +29,7 @@ type commands struct {
 	Tool   toolCommand   `cmd:"" help:"Call one tool yourself, in the current folder."`
 
 	Models   modelCommands   `embed:""`
+	Setup    setupCommands   `embed:""`
 	Sessions sessionCommands `embed:""`
 	Trust    trustCommands   `embed:""`
 	Jobs     jobCommands     `embed:""`

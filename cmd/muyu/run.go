@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"net/http"
+	"os"
 	"strings"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/turn"
@@ -14,13 +17,22 @@ import (
 
 type runCommand struct {
 	Prompt       []string   `arg:"" optional:"" help:"The task. Piped input is added to it. With none, --continue and --session go on where the session stopped."`
+	Image        []string   `type:"existingfile" sep:"none" placeholder:"FILE" help:"Attach an image."`
 	Mode         event.Mode `placeholder:"M" help:"plan, ask, auto or full."`
+	Preset       string     `placeholder:"NAME" help:"Set a new session up from this preset."`
 	Model        string     `placeholder:"NAME" help:"The session's model from now on."`
 	ToolProtocol string     `placeholder:"native|text" help:"How the model calls tools. Use text for one that has no tool calling."`
 	Continue     bool       `short:"c" xor:"session" help:"Use this folder's latest session."`
 	Session      string     `placeholder:"ID" xor:"session" help:"Use this session."`
-	MaxSteps     int        `placeholder:"N" help:"Stop after this many replies from the model."`
+	ApprovePlan  bool       `help:"Approve the session's plan and carry it out."`
+	MaxSteps     int        `placeholder:"N" help:"Pause after this many requests to the model."`
+	MaxSeconds   int        `placeholder:"N" help:"Pause after this long."`
+	MaxUSD       float64    `name:"max-usd" placeholder:"N" help:"Pause once the turn has cost this much."`
 	JSON         bool       `help:"Print the session's events as JSON lines."`
+}
+
+func (r runCommand) budget() event.Budget {
+	return event.Budget{Steps: r.MaxSteps, Seconds: r.MaxSeconds, USD: r.MaxUSD}
 }
 
 // Run exits with 0 only for a finished turn.
@@ -30,8 +42,8 @@ func (r runCommand) Run(ctx context.Context, cfg config.Config) error {
 			return err
 		}
 	}
-	if r.MaxSteps < 0 {
-		return errors.New("--max-steps cannot be negative")
+	if err := r.budget().Check(); err != nil {
+		return err
 	}
 	text, err := r.text(ctx)
 	if err != nil {
@@ -53,7 +65,10 @@ func (r runCommand) text(ctx context.Context) (string, error) {
 			text += "\n\n<stdin>\n" + strings.TrimRight(piped, "\r\n") + "\n</stdin>"
 		}
 	}
-	if text == "" && !r.Continue && r.Session == "" {
+	if r.ApprovePlan && text != "" {
+		return "", errors.New("--approve-plan takes no message; to change the plan, send the message without it")
+	}
+	if text == "" && (len(r.Image) > 0 || !r.Continue && r.Session == "") {
 		return "", errors.New(`there is no task; give one, as in: muyu run "fix the failing test"`)
 	}
 	return text, nil
@@ -64,6 +79,10 @@ func (r runCommand) send(ctx context.Context, c *client, text string) error {
 	if _, err := c.checkProvider(ctx); err != nil {
 		return err
 	}
+	images, err := r.images()
+	if err != nil {
+		return err
+	}
 	head, err := api.ReadHead.Call(ctx, c.Conn, api.None{})
 	if err != nil {
 		return err
@@ -72,17 +91,38 @@ func (r runCommand) send(ctx context.Context, c *client, text string) error {
 	if t.Session, err = r.session(ctx, c); err != nil {
 		return err
 	}
-	terms := api.Attachment{Client: c.name, Steps: r.MaxSteps}
-	if text == "" {
+	terms := api.Attachment{Client: c.name, Budget: r.budget()}
+	var sent api.Sent
+	switch {
+	case r.ApprovePlan:
+		sent, err = api.ApprovePlan.Call(ctx, c.Conn, api.PlanRequest{Session: t.Session, Mode: r.Mode, Attachment: terms})
+	case text == "":
 		_, err = api.ResumeSession.Call(ctx, c.Conn, api.ResumeRequest{Session: t.Session, Attachment: terms})
-	} else {
-		t.Message = event.NewID()
-		_, err = api.SendMessage.Insist(ctx, c.Conn, api.SendRequest{Session: t.Session, Message: t.Message, Text: text, Attachment: terms})
+	case text == "/compact":
+		t.Compacting = true
+		_, err = api.CompactSession.Call(ctx, c.Conn, api.CompactRequest{Session: t.Session, Attachment: terms})
+	default:
+		sent, err = api.SendMessage.Insist(ctx, c.Conn, api.SendRequest{Session: t.Session, Message: event.NewID(), Text: text, Images: images, Attachment: terms})
 	}
-	if err != nil {
+	if t.Message = sent.Message; err != nil {
 		return err
 	}
 	return t.Follow(ctx)
+}
+
+// images reads the attached files as data URLs.
+func (r runCommand) images() (urls []string, err error) {
+	for _, path := range r.Image {
+		if info, err := os.Stat(path); err == nil && (info.Size() > api.MaxImages || !info.Mode().IsRegular()) {
+			return nil, fmt.Errorf("%s is not an image of at most %d MiB", path, api.MaxImages>>20)
+		}
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		urls = append(urls, "data:"+http.DetectContentType(content)+";base64,"+base64.StdEncoding.EncodeToString(content))
+	}
+	return urls, nil
 }
 
 func (r runCommand) session(ctx context.Context, c *client) (id string, err error) {
@@ -94,9 +134,9 @@ func (r runCommand) session(ctx context.Context, c *client) (id string, err erro
 	switch model := (event.Model{Name: r.Model, Protocol: r.ToolProtocol}); {
 	case id == "":
 		id = event.NewID()
-		_, err = api.StartSession.Insist(ctx, c.Conn, api.StartRequest{Session: id, Cwd: c.cwd, Mode: r.Mode, Model: model})
-	case r.Mode != "" || model != event.Model{}:
-		_, err = api.ConfigureSession.Insist(ctx, c.Conn, api.ConfigureRequest{Session: id, Mode: r.Mode, Model: model})
+		_, err = api.StartSession.Insist(ctx, c.Conn, api.StartRequest{Session: id, Cwd: c.cwd, Preset: r.Preset, Mode: r.Mode, Model: model})
+	case r.Mode != "" || r.Preset != "" || model != event.Model{}:
+		_, err = api.ConfigureSession.Insist(ctx, c.Conn, api.ConfigureRequest{Session: id, Preset: r.Preset, Mode: r.Mode, Model: model})
 	}
 	return id, err
 }

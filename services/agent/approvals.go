@@ -16,7 +16,15 @@ func (a *agent) serveApprovals() {
 		return list, err
 	})
 	api.AnswerApproval.Handle(a.conn, func(_ context.Context, req api.AnswerRequest) (api.Done, error) {
-		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Answer(req, a.cfg.Run) })
+		var parent string
+		done, err := a.change(req.Session, func(s *session.State) ([]event.Event, error) {
+			parent = s.Start.Lineage.Parent
+			return s.Answer(req, a.cfg.Run)
+		})
+		if err == nil {
+			err = a.unpauseAncestors(parent)
+		}
+		return done, err
 	})
 	api.ListPermissions.Handle(a.conn, func(ctx context.Context, req api.FolderRef) (api.PermissionList, error) {
 		_, rules, err := a.permissions(ctx, req.Cwd)

@@ -25,7 +25,7 @@ type driver struct {
 	done     chan struct{}
 	tasks    map[string]context.CancelFunc
 	running  sync.WaitGroup
-	sent     int // how many messages the adapter is thought to have
+	sent     struct{ thread, messages int } // what the adapter is thought to have
 }
 
 type batch struct {
@@ -172,13 +172,13 @@ func (d *driver) await(ctx context.Context) (bool, error) {
 
 func (d *driver) apply(b batch) {
 	for _, r := range b.records {
-		_, payload, _ := r.Decode() // the journal stores only events that decode
-		d.state.Apply(r.Seq(), payload)
+		e, payload, _ := r.Decode() // the journal stores only events that decode
+		d.state.Apply(e, payload)
 	}
 }
 
 func (d *driver) next(ctx context.Context) (session.Actions, error) {
-	facts := session.Facts{Run: d.cfg.Run}
+	facts := session.Facts{Run: d.cfg.Run, MaxRepeats: d.cfg.Budget.MaxRepeats}
 	err := d.index.ViewAt(ctx, d.state.RulesSeq, func(x *index, _ int64) {
 		if d.state.Start != nil {
 			facts.Rules = x.Rules[d.state.Start.Project]
@@ -212,8 +212,8 @@ func (d *driver) commit(ctx context.Context, events []event.Event) (int64, error
 	if err != nil {
 		return 0, err
 	}
-	for _, place := range reply.Events {
-		for d.state.Seq < place.Seq {
+	for i, place := range reply.Events {
+		for events[i].Session == d.state.ID && d.state.Seq < place.Seq {
 			if _, err := d.await(ctx); err != nil {
 				return 0, err
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/muyu-harness/muyu/services/agent/session"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 )
@@ -41,7 +42,7 @@ func (r *registry) announce(_ context.Context, offer api.Announcement) (api.None
 	defer r.mu.Unlock()
 	for name := range r.builtIn {
 		for _, t := range offer.Tools {
-			taken := slices.ContainsFunc(r.offers[name], func(own event.ToolSpec) bool { return own.Name == t.Name })
+			taken := slices.ContainsFunc(slices.Concat(r.offers[name], session.Tools()), func(own event.ToolSpec) bool { return own.Name == t.Name })
 			if taken && r.builtIn[offer.Worker] == nil {
 				return api.None{}, api.Errorf(api.Conflict, "%s is a built-in tool; choose another name", t.Name)
 			}
@@ -68,7 +69,7 @@ func (r *registry) tools(ctx context.Context) ([]event.ToolSpec, error) {
 	r.mu.Lock()
 	offers := maps.Clone(r.offers)
 	r.mu.Unlock()
-	var tools []event.ToolSpec
+	tools := session.Tools()
 	for name, offered := range offers {
 		if r.builtIn[name] == nil {
 			if _, err := api.CheckWorker.At(name).Try(ctx, r.conn, api.Check{}); api.Is(err, api.Absent) {
@@ -77,6 +78,6 @@ func (r *registry) tools(ctx context.Context) ([]event.ToolSpec, error) {
 		}
 		tools = append(tools, offered...)
 	}
-	slices.SortFunc(tools, func(a, b event.ToolSpec) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(tools, func(a, b event.ToolSpec) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(tools, func(a, b event.ToolSpec) bool { return a.Name == b.Name }), nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/muyu-harness/muyu/services/agent/prompt"
 	"github.com/muyu-harness/muyu/services/agent/session"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -14,11 +13,17 @@ import (
 func (a *agent) serveSessions() {
 	run := a.cfg.Run
 	api.StartSession.Handle(a.conn, a.startSession)
-	api.ConfigureSession.Handle(a.conn, func(ctx context.Context, req api.ConfigureRequest) (api.Done, error) {
-		if err := a.checkModel(ctx, req.Model); err != nil {
-			return api.Done{}, err
+	api.ConfigureSession.Handle(a.conn, a.configure)
+	api.CompactSession.Handle(a.conn, func(_ context.Context, req api.CompactRequest) (api.Done, error) {
+		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Compact(req.Attachment, run) })
+	})
+	api.ApprovePlan.Handle(a.conn, func(_ context.Context, req api.PlanRequest) (api.Sent, error) {
+		if req.Mode = cmp.Or(req.Mode, a.cfg.Mode); req.Mode == event.Plan {
+			req.Mode = event.Auto
 		}
-		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Configure(req), nil })
+		message := event.NewID()
+		done, err := a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.ApprovePlan(req, message, run) })
+		return api.Sent{Message: message, Seq: done.Seq}, err
 	})
 	api.StopSession.Handle(a.conn, func(_ context.Context, req api.StopRequest) (api.Done, error) {
 		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Stop(req.Client, "user"), nil })
@@ -26,7 +31,10 @@ func (a *agent) serveSessions() {
 	api.ResumeSession.Handle(a.conn, func(_ context.Context, req api.ResumeRequest) (api.Done, error) {
 		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Resume(req.Attachment, run) })
 	})
-	api.SendMessage.Handle(a.conn, func(_ context.Context, req api.SendRequest) (api.Sent, error) {
+	api.SendMessage.Handle(a.conn, func(ctx context.Context, req api.SendRequest) (api.Sent, error) {
+		if err := a.checkImages(ctx, req); err != nil {
+			return api.Sent{}, err
+		}
 		req.Message = cmp.Or(req.Message, event.NewID())
 		done, err := a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Send(req, run) })
 		return api.Sent{Message: req.Message, Seq: done.Seq}, err
@@ -53,22 +61,43 @@ func (a *agent) change(id string, f decision) (api.Done, error) {
 	return api.Done{Seq: seq}, err
 }
 
+// setup returns a copy of a session's current settings.
+func (a *agent) setup(id string) (start event.SessionStarted, err error) {
+	_, err = a.change(id, func(s *session.State) ([]event.Event, error) {
+		start = *s.Start
+		return nil, nil
+	})
+	return start, err
+}
+
+func (a *agent) create(id string, start event.SessionStarted) error {
+	_, err := a.decide(id, func(s *session.State) ([]event.Event, error) { return s.Create(start) })
+	return err
+}
+
 func (a *agent) startSession(ctx context.Context, req api.StartRequest) (api.SessionRef, error) {
-	tools, err := a.workers.tools(ctx)
+	start, err := a.prepare(ctx, req)
 	if err != nil {
 		return api.SessionRef{}, err
 	}
-	workspace, err := api.InspectWorkspace.Call(ctx, a.conn, api.FolderRef{Cwd: req.Cwd})
-	if err != nil {
-		return api.SessionRef{}, err
-	}
-	if err := a.checkModel(ctx, req.Model); err != nil {
-		return api.SessionRef{}, err
-	}
-	start := startIn(workspace, cmp.Or(req.Mode, a.cfg.Mode))
-	start.Model, start.Body.System, start.Body.Tools = req.Model, prompt.System(workspace), tools
 	id := cmp.Or(req.Session, event.NewID())
 	return api.SessionRef{Session: id}, a.create(id, start)
+}
+
+func (a *agent) configure(ctx context.Context, req api.ConfigureRequest) (api.Done, error) {
+	now, err := a.setup(req.Session)
+	if err == nil {
+		err = a.checkModel(ctx, req.Model)
+	}
+	if err == nil && req.Preset != "" && req.Preset != now.Preset {
+		if now, err = a.prepare(ctx, api.StartRequest{Cwd: now.Body.Cwd, Preset: req.Preset}); err == nil {
+			_, err = a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.ChangePreset(now) })
+		}
+	}
+	if err != nil {
+		return api.Done{}, err
+	}
+	return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Configure(req) })
 }
 
 // checkModel fails for a name that no provider has.
@@ -79,22 +108,18 @@ func (a *agent) checkModel(ctx context.Context, model event.Model) (err error) {
 	return err
 }
 
-func startIn(w api.Workspace, mode event.Mode) event.SessionStarted {
-	start := event.SessionStarted{Project: event.ProjectID(w.Cwd), Mode: mode, Shell: w.Shell, Sandbox: w.Sandbox}
-	start.Body.Cwd = w.Cwd
-	return start
-}
-
-// create starts the session unless it exists.
-func (a *agent) create(id string, start event.SessionStarted) error {
-	_, err := a.decide(id, func(s *session.State) ([]event.Event, error) {
-		switch {
-		case s.Start == nil:
-			return []event.Event{event.New(id+".started", id, start)}, nil
-		case s.Start.Project != start.Project:
-			return nil, api.Errorf(api.Conflict, "session %s exists already, in another folder", id)
-		}
-		return nil, nil
-	})
+// checkImages refuses images that the session's model would never see.
+func (a *agent) checkImages(ctx context.Context, req api.SendRequest) error {
+	if len(req.Images) == 0 {
+		return nil
+	}
+	start, err := a.setup(req.Session)
+	if err != nil {
+		return err
+	}
+	model, err := api.DescribeModel.Call(ctx, a.conn, api.DescribeRequest{Model: start.Model.Name})
+	if err == nil && !model.Images {
+		return api.Errorf(api.Invalid, "the model %s takes no images; choose one that does, or set images = true for it (see docs/models.md)", model.Model)
+	}
 	return err
 }

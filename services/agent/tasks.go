@@ -16,8 +16,6 @@ const (
 	workerGrace = 30 * time.Second
 	// A client gets this long to come back, for instance after the bus restarts.
 	clientGrace = time.Second
-	// An adapter that stays away is asked this many times, each for a few seconds.
-	adapterAttempts = 6
 )
 
 // task does one action until ctx ends, or until it has something to report.
@@ -30,7 +28,13 @@ type report func(*session.State) []event.Event
 func (d *driver) reconcile(ctx context.Context, next session.Actions) {
 	wanted := map[string]task{}
 	if next.Ask != nil {
-		wanted["ask "+next.Ask.ID] = d.ask(*next.Ask, d.sent)
+		wanted["ask "+next.Ask.ID] = d.ask(*next.Ask)
+	}
+	if !next.Alarm.IsZero() {
+		wanted[fmt.Sprint("alarm ", next.Alarm)] = alarm(next.Alarm)
+	}
+	for _, child := range next.Children {
+		wanted[fmt.Sprint("child ", child)] = d.mind(child)
 	}
 	for _, call := range next.Offer {
 		wanted["offer "+call.Call] = d.offer(call)
@@ -58,7 +62,7 @@ func (d *driver) start(ctx context.Context, key string, run task) {
 	ctx, cancel := context.WithCancel(ctx)
 	d.tasks[key] = cancel
 	d.running.Go(func() {
-		if r := run(ctx); ctx.Err() == nil {
+		if r := run(ctx); r != nil && ctx.Err() == nil {
 			select {
 			case d.commands <- command{decide: func(s *session.State) ([]event.Event, error) { return r(s), nil }}:
 			case <-ctx.Done():
@@ -67,43 +71,10 @@ func (d *driver) start(ctx context.Context, key string, run task) {
 	})
 }
 
-func (d *driver) ask(ask session.Ask, from int) task {
+func alarm(at time.Time) task {
 	return func(ctx context.Context) report {
-		if ask.Wait > 0 && api.Sleep(ctx, ask.Wait) != nil {
-			return nil
-		}
-		ref := api.QuestionRef{Session: d.state.ID, ID: ask.ID}
-		answer, err := d.question(ctx, ref, ask, from)
-		if ctx.Err() != nil && d.ctx.Err() == nil {
-			_, _ = api.CancelModel.Try(d.ctx, d.conn, ref) // at worst the reply is made and never read
-		}
-		if err != nil {
-			answer = api.Answer{Failed: &event.ModelFailed{Code: "adapter", Attempt: ask.Attempt}, Error: err.Error()}
-			if api.Is(err, api.Absent) && ask.Attempt < adapterAttempts {
-				answer.Failed.RetryMS = 1
-			}
-		}
-		return func(s *session.State) []event.Event {
-			d.sent = len(ask.Messages)
-			return s.Answered(ask.ID, answer)
-		}
-	}
-}
-
-// question sends only the messages that the adapter lacks.
-func (d *driver) question(ctx context.Context, ref api.QuestionRef, ask session.Ask, from int) (api.Answer, error) {
-	for {
-		q := api.Question{QuestionRef: ref, Model: ask.Model, Attempt: ask.Attempt, From: from, Messages: ask.Messages[from:]}
-		if from == 0 {
-			q.Tools = ask.Tools
-		}
-		answer, err := api.AskModel.Call(ctx, d.conn, q)
-		switch {
-		case answer.Resend:
-			from = 0
-		case !api.Is(err, api.Unavailable) || api.Sleep(ctx, checkEvery) != nil:
-			return answer, err
-		}
+		_ = api.Sleep(ctx, time.Until(at)) // a cancelled task's report is dropped
+		return func(s *session.State) []event.Event { return s.OutOfTime(at) }
 	}
 }
 

@@ -31,7 +31,7 @@ func sessionsFold() eventlog.Fold[sessions] {
 
 func (all sessions) apply(e event.Event, payload any) {
 	if p, ok := payload.(*event.SessionStarted); ok && all[e.Session] == nil {
-		all[e.Session] = &listed{Summary: api.Summary{Session: e.Session, Cwd: p.Body.Cwd, Mode: p.Mode, Manual: p.Manual}}
+		all[e.Session] = &listed{Summary: api.Summary{Session: e.Session, Cwd: p.Body.Cwd, Mode: p.Mode, Manual: p.Manual, Parent: p.Lineage.Parent}}
 	}
 	s := all[e.Session]
 	if s == nil {
@@ -76,7 +76,7 @@ func serveSessionList(conn *api.Conn, projection *eventlog.Projection[sessions],
 func (all sessions) list(req api.ListRequest, seq int64) api.SessionList {
 	var found []*listed
 	for _, s := range all {
-		if req.Cwd == "" || req.Cwd == s.Cwd {
+		if s.Parent == req.Parent && (req.Cwd == "" || req.Cwd == s.Cwd) {
 			found = append(found, s)
 		}
 	}

@@ -16,6 +16,7 @@ type Activity struct {
 	Resumed   bool     `json:"resumed,omitempty"` // a turn is due, perhaps with no message
 	Paused    bool     `json:"paused,omitempty"`
 	Held      bool     `json:"held,omitempty"`
+	Plan      bool     `json:"plan,omitempty"` // one waits for approval
 	Failed    bool     `json:"failed,omitempty"`
 	Direct    []string `json:"direct,omitempty"`    // calls
 	Approvals []string `json:"approvals,omitempty"` // calls
@@ -24,7 +25,7 @@ type Activity struct {
 // Types lists the events that Apply needs.
 func Types() []string {
 	return []string{
-		event.TypeSessionPaused, event.TypeSessionResumed,
+		event.TypeSessionDeleted, event.TypePlanProposed, event.TypeSessionPaused, event.TypeSessionResumed,
 		event.TypeMessageQueued, event.TypeMessageDeleted, event.TypeMessageDelivered,
 		event.TypeTurnStarted, event.TypeTurnInterrupted, event.TypeTurnFinished,
 		event.TypeToolRequested, event.TypeToolFinished, event.TypeApprovalRequested, event.TypeApprovalAnswered,
@@ -34,13 +35,17 @@ func Types() []string {
 // Apply takes in one payload.
 func (a *Activity) Apply(payload any) {
 	switch p := payload.(type) {
+	case *event.SessionDeleted:
+		*a = Activity{}
+	case *event.PlanProposed:
+		a.Plan = a.Queued == 0
 	case *event.SessionPaused:
 		a.Paused = true
 	case *event.SessionResumed:
 		a.Paused, a.Held, a.Resumed = false, false, !a.Turn
 	case *event.MessageQueued:
 		a.Queued++
-		a.Paused, a.Held = a.Paused && a.Turn, false
+		a.Paused, a.Held, a.Plan = a.Paused && a.Turn, false, false
 	case *event.MessageDeleted, *event.MessageDelivered:
 		a.Queued--
 	case *event.TurnStarted:
@@ -79,6 +84,8 @@ func (a *Activity) Status() api.Status {
 		return api.NeedsYou
 	case a.Working():
 		return api.Running
+	case a.Plan:
+		return api.NeedsYou
 	case a.Failed:
 		return api.Failed
 	case a.Turn || a.Queued > 0:

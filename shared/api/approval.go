@@ -43,7 +43,7 @@ type Approval struct {
 	Time    time.Time       `json:"time"`
 }
 
-// AnswerRequest answers an approval. The model reads the note of a refusal.
+// AnswerRequest answers an approval. The model reads the note of a refusal, and to a question the note is the answer.
 type AnswerRequest struct {
 	Session string `json:"session"`
 	Call    string `json:"call"`

@@ -1,8 +1,10 @@
 package api
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 )
@@ -60,18 +62,38 @@ func checkText(text string) error {
 	return nil
 }
 
+// MaxImages is how much one message's images may hold together, in bytes.
+const MaxImages = 10 << 20
+
+func checkImages(images []string) error {
+	size := 0
+	for i, image := range images {
+		head, encoded, _ := strings.Cut(image, ";base64,")
+		content, err := base64.StdEncoding.DecodeString(encoded)
+		kind := http.DetectContentType(content)
+		if err != nil || head != "data:"+kind || !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+			return fmt.Errorf("image %d is not a PNG, JPEG, GIF or WebP in a base64 data URL", i+1)
+		}
+		if size += len(content); size > MaxImages {
+			return fmt.Errorf("the images are over %d MiB together; send fewer or smaller ones", MaxImages>>20)
+		}
+	}
+	return nil
+}
+
 // SendRequest queues a message.
 type SendRequest struct {
 	Session  string   `json:"session"`
 	Message  string   `json:"message,omitempty"`
 	Text     string   `json:"text"`
+	Images   []string `json:"images,omitempty"` // data URLs
 	Delivery Delivery `json:"delivery,omitempty"`
 	Attachment
 }
 
 // Validate checks the text, the delivery and the names.
 func (r SendRequest) Validate() error {
-	return errors.Join(checkText(r.Text), r.Delivery.check(), checkNames("message", r.Message), r.Attachment.Validate())
+	return errors.Join(checkText(r.Text), checkImages(r.Images), r.Delivery.check(), checkNames("message", r.Message), r.Attachment.Validate())
 }
 
 // Sent names a message that is safely in the log.

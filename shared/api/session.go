@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -16,7 +17,7 @@ var (
 	})
 	ConfigureSession = declare[ConfigureRequest, Done](Spec{
 		Name: "session.configure", Scope: Owner, Owner: "agent", Route: "PATCH /api/sessions/:session",
-		Doc: "Change the session's mode or model.",
+		Doc: "Change the session's mode, model or budget, or before its first message its preset.",
 	})
 	StopSession = declare[StopRequest, Done](Spec{
 		Name: "session.stop", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/stop",
@@ -25,6 +26,14 @@ var (
 	ResumeSession = declare[ResumeRequest, Done](Spec{
 		Name: "session.resume", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/resume",
 		Doc: "Go on with a paused or failed turn, or with a held queue, or else with an interrupted turn.",
+	})
+	CompactSession = declare[CompactRequest, Done](Spec{
+		Name: "session.compact", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/compact",
+		Doc: "Have the model summarise the history, and go on from the summary.",
+	})
+	ApprovePlan = declare[PlanRequest, Sent](Spec{
+		Name: "plan.approve", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/plan",
+		Doc: "Approve the proposed plan, and carry it out in `mode`. To change the plan, send a message instead.",
 	})
 	ListSessions = declare[ListRequest, SessionList](Spec{
 		Name: "session.list", Scope: Read, Owner: "ui", Route: "GET /api/sessions",
@@ -46,6 +55,7 @@ type SessionRef struct {
 type StartRequest struct {
 	Session string      `json:"session,omitempty"`
 	Cwd     string      `json:"cwd"`
+	Preset  string      `json:"preset,omitempty"`
 	Mode    event.Mode  `json:"mode,omitempty"`
 	Model   event.Model `json:"model,omitzero"`
 }
@@ -70,13 +80,38 @@ func checkChoices(mode event.Mode, model event.Model) error {
 
 // ConfigureRequest changes what it gives, and leaves the rest.
 type ConfigureRequest struct {
-	Session string      `json:"session"`
-	Mode    event.Mode  `json:"mode,omitempty"`
-	Model   event.Model `json:"model,omitzero"`
+	Session string        `json:"session"`
+	Mode    event.Mode    `json:"mode,omitempty"`
+	Model   event.Model   `json:"model,omitzero"`
+	Preset  string        `json:"preset,omitempty"`
+	Budget  *event.Budget `json:"budget,omitempty"`
 }
 
-// Validate checks the mode and the protocol.
-func (r ConfigureRequest) Validate() error { return checkChoices(r.Mode, r.Model) }
+// Validate checks the mode, the protocol and the budget.
+func (r ConfigureRequest) Validate() error {
+	return errors.Join(checkChoices(r.Mode, r.Model), cmp.Or(r.Budget, &event.Budget{}).Check())
+}
+
+// CompactRequest asks for a compaction.
+type CompactRequest struct {
+	Session string `json:"session"`
+	Attachment
+}
+
+// PlanRequest approves a plan. Mode defaults to the user's setting, or to auto if that is plan.
+type PlanRequest struct {
+	Session string     `json:"session"`
+	Mode    event.Mode `json:"mode,omitempty"`
+	Attachment
+}
+
+// Validate checks that the mode can carry a plan out.
+func (r PlanRequest) Validate() error {
+	if r.Mode == event.Plan {
+		return errors.New("plan mode cannot carry a plan out; use ask, auto or full")
+	}
+	return errors.Join(checkChoices(r.Mode, event.Model{}), r.Attachment.Validate())
+}
 
 // StopRequest stops a session's work.
 type StopRequest struct {
@@ -84,19 +119,15 @@ type StopRequest struct {
 	Client  string `json:"client,omitempty"`
 }
 
-// Attachment ties work to a command line, which lends it its environment and must stay connected.
+// Attachment gives a turn its terms: a budget of its own, and a command line
+// that lends it its environment and must stay connected.
 type Attachment struct {
 	Client string `json:"client,omitempty"`
-	Steps  int    `json:"max_steps,omitempty"`
+	event.Budget
 }
 
-// Validate checks the client's name and the limit.
-func (a Attachment) Validate() error {
-	if a.Steps < 0 {
-		return errors.New(`"max_steps" cannot be negative`)
-	}
-	return checkNames("client", a.Client)
-}
+// Validate checks the client's name and the budget.
+func (a Attachment) Validate() error { return errors.Join(a.Check(), checkNames("client", a.Client)) }
 
 // checkNames takes pairs of a field's name and its optional value.
 func checkNames(pairs ...string) error {
@@ -116,8 +147,9 @@ type ResumeRequest struct {
 
 // ListRequest selects sessions. Limit defaults to 200.
 type ListRequest struct {
-	Cwd   string `json:"cwd,omitempty"`
-	Limit int    `json:"limit,omitempty"`
+	Cwd    string `json:"cwd,omitempty"`
+	Parent string `json:"parent,omitempty"` // subagents are listed only under their parent
+	Limit  int    `json:"limit,omitempty"`
 	// Offset skips that many sessions.
 	Offset int `json:"offset,omitempty"`
 }
@@ -159,6 +191,7 @@ type Summary struct {
 	Title   string     `json:"title"` // the start of its first message
 	Cwd     string     `json:"cwd"`
 	Mode    event.Mode `json:"mode"`
+	Parent  string     `json:"parent,omitempty"` // of a subagent
 	Manual  bool       `json:"manual,omitempty"`
 	Status  Status     `json:"status"`
 	Updated time.Time  `json:"updated"`

@@ -122,7 +122,8 @@ func (a Announcement) Validate() error {
 type Call struct {
 	Session string          `json:"session"`
 	Call    string          `json:"call"`
-	Step    int             `json:"step"` // it is the session's Nth call
+	Root    string          `json:"root,omitempty"` // the session at the top, if Session is a subagent
+	Step    int             `json:"step"`           // it is the session's Nth call
 	Tool    string          `json:"tool"`
 	Args    json.RawMessage `json:"args"`
 	Cwd     string          `json:"cwd"`

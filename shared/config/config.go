@@ -28,9 +28,12 @@ type Config struct {
 
 	Mode      event.Mode `toml:"mode"`
 	Model     string     `toml:"model"`
+	Preset    string     `toml:"preset"`
 	Ports     Ports      `toml:"ports"`
 	Adapter   Adapter    `toml:"adapter"`
 	Providers Providers  `toml:"providers"`
+	Budget    Budget     `toml:"budget"`
+	MCP       MCP        `toml:"mcp"`
 	Sessions  Sessions   `toml:"sessions"`
 	Shell     Shell      `toml:"shell"`
 	Sandbox   Sandbox    `toml:"sandbox"`
@@ -43,7 +46,7 @@ func Default(dir home.Dir) Config {
 	return Config{
 		Home: dir, Log: slog.Default(), Run: cmp.Or(os.Getenv(home.RunVariable), event.NewID()), Mode: event.Auto,
 		Ports: defaultPorts(), Adapter: defaultAdapter(), Shell: defaultShell(),
-		Undo: defaultUndo(), Web: defaultWeb(),
+		Budget: defaultBudget(), MCP: defaultMCP(), Undo: defaultUndo(), Web: defaultWeb(),
 	}
 }
 
@@ -82,7 +85,8 @@ func (c *Config) parse(data []byte) error {
 		return fmt.Errorf("line %d: %s; correct that line", line, strings.TrimPrefix(broken.Error(), "toml: "))
 	}
 	c.Mode = event.Mode(strings.ToLower(string(c.Mode)))
-	return errors.Join(err, c.Mode.Check(), c.Ports.check(), c.Adapter.check(), c.Providers.check(), c.Sessions.check(), c.Shell.check(), c.Undo.check(), c.Web.check())
+	return errors.Join(err, c.Mode.Check(), c.Ports.check(), c.Adapter.check(), c.Providers.check(),
+		c.Budget.check(), c.MCP.check(), c.Sessions.check(), c.Shell.check(), c.Undo.check(), c.Web.check())
 }
 
 // within checks a numeric setting.

@@ -16,8 +16,11 @@ type MessageQueued struct {
 	Run     string `json:"run"`
 	Steer   bool   `json:"steer,omitempty"`
 	Client  string `json:"client,omitempty"` // the command line that its turn lives and dies with
-	Steps   int    `json:"steps,omitempty"`  // most model replies for its turn; 0 is no limit
-	Body    Text   `json:"-"`
+	Budget  Budget `json:"budget,omitzero"`  // for its turn, before the session's
+	Body    struct {
+		Text   string   `json:"text"`
+		Images []string `json:"images,omitempty"` // data URLs
+	} `json:"-"`
 }
 
 // MessageEdited replaces a queued message's text.

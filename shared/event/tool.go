@@ -96,7 +96,7 @@ type ToolFinished struct {
 type ApprovalRequested struct {
 	Call   string `json:"call"`
 	Tool   string `json:"tool"`
-	Reason string `json:"reason"` // "mode", "no_sandbox" or "outside_sandbox"
+	Reason string `json:"reason"` // "mode", "no_sandbox", "outside_sandbox", or "question" for ask_user
 	Body   struct {
 		Args  json.RawMessage `json:"args"`
 		Cwd   string          `json:"cwd"`

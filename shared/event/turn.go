@@ -16,6 +16,7 @@ type TurnStarted struct {
 	Turn    string `json:"turn"`
 	Message string `json:"message,omitempty"`
 	Client  string `json:"client,omitempty"`
+	Compact bool   `json:"compact,omitempty"` // it only compacts the history
 }
 
 // TurnInterrupted asks a turn to stop, and cancels its pending approvals.
@@ -65,6 +66,7 @@ type ModelReplied struct {
 	CostUSD float64 `json:"cost_usd,omitempty"` // absent where the model's prices are unknown
 	MS      int64   `json:"ms"`
 	Context int     `json:"context,omitempty"` // the model's context size in tokens, where it is known
+	Summary bool    `json:"summary,omitempty"` // it ends a compaction
 	ThinkMS int64   `json:"think_ms,omitempty"`
 	Body    Reply   `json:"-"`
 }

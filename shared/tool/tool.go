@@ -35,34 +35,58 @@ func Fail(code, format string, args ...any) Result {
 	return Result{Code: code, Output: fmt.Sprintf(format, args...)}
 }
 
-// New makes a tool whose arguments are the struct A. Fields without omitempty
-// are required, and a `jsonschema` tag describes a field to the model.
+// New makes a tool whose arguments are the struct A; see [Describe].
 func New[A any](name, description string, effect event.Effect, run func(context.Context, api.Call, A) Result) Tool {
+	spec, parse := Describe[A](name, description, effect)
+	return Tool{ToolSpec: spec, Run: func(ctx context.Context, call api.Call) Result {
+		args, err := parse(call.Args)
+		if err != nil {
+			return Fail("bad_arguments", "%v", err)
+		}
+		return run(ctx, call, args)
+	}}
+}
+
+// Describe derives a tool's schema, and the parser of its arguments, from the
+// struct A. Fields without omitempty are required, and a `jsonschema` tag
+// describes a field to the model.
+func Describe[A any](name, description string, effect event.Effect) (event.ToolSpec, func(json.RawMessage) (A, error)) {
 	schema, err := jsonschema.For[A](nil)
 	if err != nil {
 		panic(err)
 	}
-	schema.AdditionalProperties = nil // DecodeStrict enforces it; the model need not read it
-	for _, p := range schema.Properties {
-		if len(p.Types) == 2 { // a pointer or slice: some servers refuse ["null", T]
-			p.Type, p.Types = p.Types[1], nil
+	simplify(schema)
+	spec := event.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: event.JSON(schema), Effect: effect}
+	return spec, func(raw json.RawMessage) (args A, err error) {
+		if err := api.DecodeStrict(raw, &args); err != nil {
+			return args, fmt.Errorf("%s: %w; its arguments are %s", name, err, strings.Join(schema.PropertyOrder, ", "))
 		}
+		var given map[string]json.RawMessage
+		_ = json.Unmarshal(raw, &given) // checked above
+		for field := range given {
+			// Go would take a later "Command" in place of the "command" that a person was shown.
+			if schema.Properties[field] == nil {
+				return args, fmt.Errorf("%s: unknown field %q; its arguments are %s", name, field, strings.Join(schema.PropertyOrder, ", "))
+			}
+		}
+		for _, field := range schema.Required {
+			if value, ok := given[field]; !ok || string(value) == "null" {
+				return args, fmt.Errorf("%s: %q is required", name, field)
+			}
+		}
+		return args, nil
 	}
-	return Tool{
-		ToolSpec: event.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: event.JSON(schema), Effect: effect},
-		Run: func(ctx context.Context, call api.Call) Result {
-			var args A
-			if err := api.DecodeStrict(call.Args, &args); err != nil {
-				return Fail("bad_arguments", "%s: %v; its arguments are %s", name, err, strings.Join(schema.PropertyOrder, ", "))
-			}
-			var given map[string]json.RawMessage
-			_ = json.Unmarshal(call.Args, &given) // checked above
-			for _, field := range schema.Required {
-				if value, ok := given[field]; !ok || string(value) == "null" {
-					return Fail("bad_arguments", "%s: %q is required", name, field)
-				}
-			}
-			return run(ctx, call, args)
-		},
+}
+
+func simplify(s *jsonschema.Schema) {
+	s.AdditionalProperties = nil // the parser enforces it; the model need not read it
+	if len(s.Types) == 2 {       // a pointer or slice: some servers refuse ["null", T]
+		s.Type, s.Types = s.Types[1], nil
+	}
+	for _, p := range s.Properties {
+		simplify(p)
+	}
+	if s.Items != nil {
+		simplify(s.Items)
 	}
 }

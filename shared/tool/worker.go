@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"runtime/debug"
@@ -25,6 +26,7 @@ type worker struct {
 	mu      sync.Mutex
 	stopped bool
 	cancels map[string]context.CancelFunc // by call
+	writers map[string]chan struct{}      // by root session; closed when its call ends
 	calls   sync.WaitGroup
 }
 
@@ -35,7 +37,7 @@ func Serve(ctx context.Context, conn *api.Conn, log *slog.Logger, name string, t
 	defer stopReporting()
 	w := &worker{
 		conn: conn, log: log, name: name, incarnation: event.NewID(),
-		reporting: reporting, cancels: map[string]context.CancelFunc{},
+		reporting: reporting, cancels: map[string]context.CancelFunc{}, writers: map[string]chan struct{}{},
 	}
 	offer := api.Announcement{Worker: name}
 	for _, t := range tools {
@@ -104,7 +106,32 @@ func (w *worker) accept(ctx context.Context, t Tool, call api.Call) {
 	})
 }
 
+// takeTurn lets one call at a time change files for a session and its subagents.
+func (w *worker) takeTurn(root string) (done func()) {
+	mine := make(chan struct{})
+	w.mu.Lock()
+	ahead := w.writers[root]
+	w.writers[root] = mine
+	w.mu.Unlock()
+	if ahead != nil {
+		<-ahead
+	}
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if close(mine); w.writers[root] == mine {
+			delete(w.writers, root)
+		}
+	}
+}
+
 func (w *worker) perform(ctx context.Context, t Tool, call api.Call) error {
+	if t.Effect.Changes() && !call.ByUser {
+		defer w.takeTurn(cmp.Or(call.Root, call.Session))()
+	}
+	if ctx.Err() != nil { // unclaimed, it goes to our successor
+		return nil
+	}
 	claim, err := api.ClaimCall.Insist(w.reporting, w.conn, api.Claim{
 		Session:     call.Session,
 		ToolStarted: event.ToolStarted{Call: call.Call, Tool: call.Tool, Worker: w.name, Incarnation: w.incarnation},

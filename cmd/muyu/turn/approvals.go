@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/term"
@@ -18,38 +19,27 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-const headlessNote = "Nobody can approve calls in this run, because it has no terminal."
+const headlessNote = "Nobody can answer or approve anything in this run, because it has no terminal."
 
 // approvals asks the person at the terminal. With none, it refuses, and says so.
 type approvals struct {
 	conn     *api.Conn
-	session  string
 	progress *progress
 	pending  []api.Approval // the first one is being asked
 	typed    chan string    // nil until the first question
 	closed   bool           // the terminal gives no more input
 }
 
-func (a *approvals) event(ctx context.Context, payload any, mine bool) {
+func (a *approvals) event(ctx context.Context, session string, payload any, mine bool) {
 	switch p := payload.(type) {
 	case *event.ApprovalRequested:
 		if mine {
-			a.add(ctx, api.Approval{Call: p.Call, Tool: p.Tool, Args: p.Body.Args, Cwd: p.Body.Cwd, Reason: p.Reason, Rules: p.Body.Rules})
+			a.add(ctx, api.Approval{Session: session, Call: p.Call, Tool: p.Tool, Args: p.Body.Args, Cwd: p.Body.Cwd, Reason: p.Reason, Rules: p.Body.Rules})
 		}
 	case *event.ApprovalAnswered:
 		a.settle(ctx, p.Call)
 	case *event.ToolFinished:
 		a.settle(ctx, p.Call)
-	}
-}
-
-// adoptPending takes over the approvals that a resumed turn was already waiting for.
-func (a *approvals) adoptPending(ctx context.Context) {
-	list, _ := api.ListApprovals.Insist(ctx, a.conn, api.None{}) // it fails only if ctx ends
-	for _, p := range list.Approvals {
-		if p.Session == a.session {
-			a.add(ctx, p)
-		}
 	}
 }
 
@@ -76,7 +66,10 @@ func (a *approvals) settle(ctx context.Context, call string) {
 func (a *approvals) ask(ctx context.Context) {
 	p := a.pending[0]
 	a.progress.endLine()
-	if !a.listen() {
+	if listening := a.listen(); p.Reason == "question" {
+		a.askQuestion(ctx, listening)
+		return
+	} else if !listening {
 		fmt.Fprintf(os.Stderr, "Denied a %s call: it needs approval, and there is no terminal to ask on. --mode full asks for none.\n", p.Tool)
 		a.answer(ctx, api.AnswerRequest{Note: headlessNote})
 		return
@@ -94,6 +87,30 @@ func (a *approvals) ask(ctx context.Context) {
 		fmt.Fprintf(&b, "a = always (%s), ", strings.Join(p.Rules, "; "))
 	}
 	fmt.Fprint(os.Stderr, terminal.Text(b.String()), "n = no, or type why not: ")
+}
+
+type question struct {
+	Question string
+	Options  []string
+}
+
+func (a *approvals) question() (q question) {
+	_ = json.Unmarshal(a.pending[0].Args, &q) // the agent has checked it
+	return q
+}
+
+func (a *approvals) askQuestion(ctx context.Context, listening bool) {
+	q := a.question()
+	text := "? " + q.Question + "\n"
+	for i, option := range q.Options {
+		text += fmt.Sprintf("  %d. %s\n", i+1, option)
+	}
+	if fmt.Fprint(os.Stderr, terminal.Text(text)); listening {
+		fmt.Fprint(os.Stderr, "  Your answer: ")
+		return
+	}
+	fmt.Fprintln(os.Stderr, "Left unanswered: there is no terminal to ask on.")
+	a.answer(ctx, api.AnswerRequest{Note: headlessNote})
 }
 
 // listen reports whether there is a terminal to read. Standard input may be a pipe.
@@ -127,7 +144,14 @@ func (a *approvals) answerTyped(ctx context.Context, line string, open bool) {
 	if len(a.pending) == 0 {
 		return
 	}
-	switch line = strings.TrimSpace(line); strings.ToLower(line) {
+	if line = strings.TrimSpace(line); line != "" && a.pending[0].Reason == "question" {
+		if n, _ := strconv.Atoi(line); n >= 1 && n <= len(a.question().Options) {
+			line = a.question().Options[n-1]
+		}
+		a.answer(ctx, api.AnswerRequest{Allow: true, Note: line})
+		return
+	}
+	switch strings.ToLower(line) {
 	case "":
 		a.ask(ctx)
 	case "y", "yes":
@@ -142,7 +166,7 @@ func (a *approvals) answerTyped(ctx context.Context, line string, open bool) {
 }
 
 func (a *approvals) answer(ctx context.Context, req api.AnswerRequest) {
-	req.Session, req.Call = a.session, a.pending[0].Call
+	req.Session, req.Call = a.pending[0].Session, a.pending[0].Call
 	if _, err := api.AnswerApproval.Insist(ctx, a.conn, req); err != nil {
 		fmt.Fprintln(os.Stderr, terminal.Text(err.Error()))
 	}

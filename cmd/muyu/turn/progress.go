@@ -103,6 +103,14 @@ func (p *progress) event(e event.Event, payload any) {
 			cause, _, _ := strings.Cut(v.Body.Error, "; ")
 			p.note("↻ %s; retrying in %.1f s", terminal.Line(cause, 2*lineWidth), float64(v.RetryMS)/1000)
 		}
+	case *event.CompactionStarted:
+		p.note("… summarising the history")
+	case *event.TodoUpdated:
+		for _, item := range v.Body.Items {
+			p.note("  %s %s", map[event.TodoStatus]string{"pending": "○", "doing": "◐", "done": "●"}[item.Status], terminal.Line(item.Text, lineWidth))
+		}
+	case *event.SubagentStarted:
+		p.note("▸ %s (session %s)", p.describe(v.Call, "task"), v.Subagent)
 	case *event.ToolStarted:
 		p.note("▸ %s", p.describe(v.Call, v.Tool))
 	case *event.ToolFinished:
@@ -124,7 +132,7 @@ func (p *progress) replied(stream string, v *event.ModelReplied) {
 		p.endLine()
 	}
 	w := p.answer
-	if len(v.Body.Calls) > 0 && !p.streaming {
+	if (v.Summary || len(v.Body.Calls) > 0) && !p.streaming {
 		w = p.aside
 	}
 	if p.write(w, rest); p.midLine {
@@ -146,7 +154,7 @@ func (p *progress) describe(call, tool string) string {
 func target(args json.RawMessage) string {
 	var fields map[string]any
 	_ = json.Unmarshal(args, &fields) // otherwise it is shown as it is
-	for _, name := range []string{"command", "pattern", "path", "query", "url", "question", "reason"} {
+	for _, name := range []string{"command", "pattern", "path", "query", "url", "question", "prompt", "name", "reason"} {
 		if value, ok := fields[name].(string); ok {
 			return value
 		}

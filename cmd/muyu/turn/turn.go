@@ -27,8 +27,11 @@ type Turn struct {
 	Session, Message string
 	After            int64 // the log's end before the turn was asked for
 	JSON             bool
+	Compacting       bool // a compaction was asked for, and no message
 
-	asked, mine bool // the log has shown the request; the turn under way is this one
+	asked, mine bool            // the log has shown the request; the turn under way is this one
+	watch       func(api.Query) // adds a query's events to those that take gets
+	planned     bool
 	progress    *progress
 	approvals   approvals
 }
@@ -40,17 +43,20 @@ func (t *Turn) Follow(ctx context.Context) error {
 	following, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stop(nil)
 	batches := make(chan []eventlog.Record)
-	background.Go(func() {
-		stop(eventlog.Each(following, t.Conn, api.Query{After: t.After, Session: t.Session}, true, func(records []eventlog.Record) error {
-			select {
-			case batches <- records:
-			case <-following.Done():
-			}
-			return nil
-		}))
-	})
+	t.watch = func(q api.Query) {
+		background.Go(func() {
+			stop(eventlog.Each(following, t.Conn, q, true, func(records []eventlog.Record) error {
+				select {
+				case batches <- records:
+				case <-following.Done():
+				}
+				return nil
+			}))
+		})
+	}
+	t.watch(api.Query{After: t.After, Session: t.Session})
 	t.progress = newProgress(t.JSON)
-	t.approvals = approvals{conn: t.Conn, session: t.Session, progress: t.progress}
+	t.approvals = approvals{conn: t.Conn, progress: t.progress}
 	var deltas <-chan live.Delta
 	if t.progress.streaming {
 		var unwatch func()
@@ -93,22 +99,38 @@ func outrank(ctx context.Context, err error) error {
 // take reports whether the turn is over, and how.
 func (t *Turn) take(ctx context.Context, r eventlog.Record) (over bool, err error) {
 	e, payload, err := r.Decode()
-	if err == nil && t.JSON {
+	if err == nil && t.JSON && e.Session == t.Session {
 		err = terminal.WriteJSON(os.Stdout, r)
 	}
 	if err != nil {
 		return true, err
 	}
+	t.approvals.event(ctx, e.Session, payload, t.mine)
+	if p, ok := payload.(*event.SubagentStarted); ok {
+		t.watchSubagent(p.Subagent, e.Seq)
+	}
+	if e.Session != t.Session {
+		return false, nil
+	}
 	t.progress.event(e, payload)
-	t.approvals.event(ctx, payload, t.mine)
 	switch p := payload.(type) {
 	case *event.MessageQueued:
 		t.asked = t.asked || p.Message == t.Message
 	case *event.SessionResumed:
 		if p.Client == t.Client {
 			t.asked, t.mine = true, true
-			t.approvals.adoptPending(ctx)
+			return false, t.adopt(ctx)
 		}
+	case *event.ModelReplied:
+		return t.Compacting && p.Summary && !t.mine, nil
+	case *event.PlanProposed:
+		t.planned = true
+	case *event.SessionPaused:
+		if t.asked || t.mine {
+			return true, fmt.Errorf("paused, because %s; `muyu run --session %s` goes on", whyPaused(p.Reason), t.Session)
+		}
+	case *event.SessionDeleted:
+		return true, errors.New("the session was deleted")
 	case *event.TurnStarted:
 		t.mine = t.mine || p.Client == t.Client
 	case *event.MessageDelivered:
@@ -122,7 +144,7 @@ func (t *Turn) take(ctx context.Context, r eventlog.Record) (over bool, err erro
 			return true, errors.New("the session was stopped before this message's turn came")
 		}
 	case *event.TurnFinished:
-		if t.mine || t.asked && p.Outcome == event.TurnFailed {
+		if t.mine || t.Compacting || t.asked && p.Outcome == event.TurnFailed {
 			return true, t.verdict(p)
 		}
 	}
@@ -131,12 +153,60 @@ func (t *Turn) take(ctx context.Context, r eventlog.Record) (over bool, err erro
 
 func (t *Turn) verdict(p *event.TurnFinished) error {
 	switch {
-	case !t.mine:
+	case !t.mine && !t.Compacting:
 		return fmt.Errorf("the turn before this message failed: %s", p.Body.Error)
 	case p.Outcome == event.TurnFailed:
 		return fmt.Errorf("%s. Your message is kept: `muyu run --session %s` goes on with it", p.Body.Error, t.Session)
 	case p.Outcome == event.TurnStopped:
 		return errors.New("the turn was interrupted")
+	case t.planned:
+		t.progress.note("To carry this plan out: muyu run --session %s --approve-plan", t.Session)
 	}
 	return nil
+}
+
+func whyPaused(reason string) string {
+	switch reason {
+	case "repeating":
+		return "the model keeps making the same calls and getting the same results"
+	case "restart":
+		return "Muyu was restarted"
+	case "user":
+		return "someone stopped the session"
+	}
+	return "the turn reached its " + reason
+}
+
+// watchSubagent follows just enough of a subagent to answer its approvals.
+func (t *Turn) watchSubagent(session string, after int64) {
+	t.watch(api.Query{After: after, Session: session, Type: "approval.*,subagent.started,tool.finished"})
+}
+
+// adopt takes over the subagents that a resumed turn has running, and the approvals that it was waiting for.
+func (t *Turn) adopt(ctx context.Context) error {
+	running := map[string]bool{}
+	err := eventlog.Each(ctx, t.Conn, api.Query{Session: t.Session, Type: "subagent.started,turn.finished"}, false, func(records []eventlog.Record) error {
+		for _, r := range records {
+			_, payload, _ := r.Decode() // the journal stores only events that decode
+			if p, ok := payload.(*event.SubagentStarted); ok {
+				running[p.Subagent] = true
+			} else {
+				clear(running)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for subagent := range running {
+		t.watchSubagent(subagent, t.After)
+	}
+	list, err := api.ListApprovals.Insist(ctx, t.Conn, api.None{})
+	for _, p := range list.Approvals {
+		if p.Session == t.Session || running[p.Session] {
+			t.approvals.add(ctx, p)
+		}
+	}
+	return err
 }

@@ -88,7 +88,7 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (m *meter) standIn(w http.ResponseWriter, _ *http.Request) {
 	delta := `{"content":"done"}`
 	if step := len(m.timings.gaps); step < m.script.steps {
-		arguments, _ := json.Marshal(map[string]string{"command": m.script.command})
+		arguments, _ := json.Marshal(map[string]string{"command": fmt.Sprint(m.script.command, " # ", step)}) // Muyu pauses a model that repeats itself
 		quoted, _ := json.Marshal(string(arguments))
 		delta = fmt.Sprintf(`{"tool_calls":[{"index":0,"id":"call_%d","function":{"name":"shell","arguments":%s}}]}`, step, quoted)
 	}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/muyu-harness/muyu/shared/api"
@@ -11,26 +12,47 @@ import (
 // Actions is what a session is waiting for someone to do. Append comes first:
 // once it is stored, ask again. The rest go on for as long as Next lists them.
 type Actions struct {
-	Append  []event.Event
-	Ask     *Ask
-	Offer   []api.Call // until a worker claims them
-	Watch   []Watch
-	Clients []string // each must stay connected; see [State.Stop]
+	Append   []event.Event
+	Ask      *Ask
+	Offer    []api.Call // until a worker claims them
+	Watch    []Watch
+	Children []Child
+	Alarm    time.Time // zero, or when to call [State.OutOfTime]
+	Clients  []string  // each must stay connected; see [State.Stop]
 }
 
 // Idle reports whether there is nothing to do.
 func (a Actions) Idle() bool {
-	return a.Ask == nil && len(a.Append)+len(a.Offer)+len(a.Watch)+len(a.Clients) == 0
+	return a.Ask == nil && a.Alarm.IsZero() && len(a.Children)+len(a.Append)+len(a.Offer)+len(a.Watch)+len(a.Clients) == 0
+}
+
+func (a *Actions) add(events ...event.Event) { a.Append = append(a.Append, events...) }
+
+func (a *Actions) attend(client string) {
+	if client != "" && !slices.Contains(a.Clients, client) {
+		a.Clients = append(a.Clients, client)
+	}
 }
 
 // Ask is a request to the model; see [State.Answered].
 type Ask struct {
 	ID       string
 	Model    event.Model
+	Thread   int
 	Attempt  int
-	Wait     time.Duration // before asking
+	WaitMS   int64 // before asking
 	Tools    json.RawMessage
 	Messages []json.RawMessage // never changed, so safe to share
+	// A subagent first needs its Root to [State.Grant] the Charge.
+	Root   string
+	Charge event.SubagentCharged
+}
+
+// Child is a subagent that must [State.Heed] this until it ends; see [State.Collect].
+type Child struct {
+	Call, Session string
+	Mode          event.Mode
+	Cancel        bool
 }
 
 // Watch is a claimed call whose worker must stay alive; see [State.Lost].
@@ -41,6 +63,7 @@ type Watch struct {
 
 // Facts is all that Next knows besides the session's own events.
 type Facts struct {
-	Run   string   // this run of the stack
-	Rules []string // the project's "always allow" rules
+	Run        string // this run of the stack
+	MaxRepeats int
+	Rules      []string // the project's "always allow" rules
 }

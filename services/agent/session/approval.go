@@ -8,6 +8,15 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
+// question is the reason of an approval that asks for words.
+const question = "question"
+
+func (s *State) approvalFor(c *call, reason string, rules []string) event.Event {
+	p := event.ApprovalRequested{Call: c.Call, Tool: c.Tool, Reason: reason}
+	p.Body.Args, p.Body.Cwd, p.Body.Rules = c.args(), s.Start.Body.Cwd, rules
+	return event.New(c.Call+".asked", s.ID, p)
+}
+
 func (c *call) awaitsApproval() bool { return c.approval != nil && c.answer == nil && c.result == nil }
 
 func (s *State) awaitsApproval() bool {
@@ -20,8 +29,10 @@ func (s *State) Answer(req api.AnswerRequest, run string) ([]event.Event, error)
 	switch {
 	case !strings.HasPrefix(req.Call, s.ID+"."):
 		return nil, api.Errorf(api.NotFound, "session %s has no call %q", s.ID, req.Call)
-	case !s.awaitsApproval() || !c.awaitsApproval():
+	case !c.awaitsApproval():
 		return nil, api.Errorf(api.Conflict, "too late: call %s has been answered or cancelled already", req.Call)
+	case req.Allow && req.Note == "" && c.approval.Reason == question:
+		return nil, api.Errorf(api.Invalid, "this is a question; give the answer as the note")
 	case req.Always && len(c.approval.Body.Rules) == 0:
 		return nil, api.Errorf(api.Invalid, "no rule can describe this call; allow it once instead")
 	}
@@ -29,9 +40,5 @@ func (s *State) Answer(req api.AnswerRequest, run string) ([]event.Event, error)
 	if p.Body.Note = req.Note; req.Always {
 		p.Body.Rules = c.approval.Body.Rules
 	}
-	events := []event.Event{event.New(c.Call+".answered", s.ID, p)}
-	if s.paused {
-		events = append(events, s.follow("resumed", event.SessionResumed{Run: run}))
-	}
-	return events, nil
+	return append([]event.Event{event.New(c.Call+".answered", s.ID, p)}, s.Unpause(run)...), nil
 }

@@ -1,12 +1,62 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
 // MaxQueue is the most messages that can wait in one session.
 const MaxQueue = 1000
+
+type message struct {
+	event.MessageQueued
+	due bool // it steers, and the turn has come to a point where it can enter
+}
+
+func (s *State) applyToQueue(payload any) {
+	switch p := payload.(type) {
+	case *event.MessageQueued:
+		s.queue, s.seen[p.Message] = append(s.queue, &message{MessageQueued: *p}), true
+		s.run, s.held, s.paused, s.plan = p.Run, false, s.paused && s.turn != nil, ""
+	case *event.MessageEdited:
+		if m := s.queued(p.Message); m != nil {
+			m.Body.Text = p.Body.Text
+		}
+	case *event.MessageSteered:
+		if m := s.queued(p.Message); m != nil {
+			m.Steer = true
+		}
+	case *event.MessageDeleted:
+		s.dequeue(p.Message)
+	case *event.QueueReordered:
+		for _, id := range slices.Backward(p.Order) {
+			if m := s.dequeue(id); m != nil {
+				s.queue = slices.Insert(s.queue, 0, m)
+			}
+		}
+	}
+}
+
+func (s *State) queued(id string) *message {
+	if i := slices.IndexFunc(s.queue, func(m *message) bool { return m.Message == id }); i >= 0 {
+		return s.queue[i]
+	}
+	return nil
+}
+
+func (s *State) dequeue(id string) *message {
+	m := s.queued(id)
+	s.queue = slices.DeleteFunc(s.queue, func(other *message) bool { return other == m })
+	return m
+}
+
+func (s *State) queuedEvent(req api.SendRequest, run string) event.Event {
+	p := event.MessageQueued{Message: req.Message, Run: run, Steer: req.Delivery == api.Steer, Client: req.Client, Budget: req.Budget}
+	p.Body.Text, p.Body.Images = req.Text, req.Images
+	return event.New(s.ID+".m."+req.Message, s.ID, p)
+}
 
 // Send queues a message, unless one with its id has been sent before.
 func (s *State) Send(req api.SendRequest, run string) ([]event.Event, error) {
@@ -15,18 +65,17 @@ func (s *State) Send(req api.SendRequest, run string) ([]event.Event, error) {
 		return nil, nil
 	case s.Start.Manual:
 		return nil, api.Errorf(api.Conflict, "session %s holds direct tool calls only; start another to talk to the model", s.ID)
+	case s.isSubagent():
+		return nil, s.notDirectly()
 	case len(s.queue) >= MaxQueue:
 		return nil, api.Errorf(api.TooLarge, "%d messages are waiting already; let some run, or delete some", MaxQueue)
 	}
-	events := []event.Event{event.New(s.ID+".m."+req.Message, s.ID, event.MessageQueued{
-		Message: req.Message, Run: run, Steer: req.Delivery == api.Steer, Client: req.Client, Steps: req.Steps,
-		Body: event.Text{Text: req.Text},
-	})}
+	events := []event.Event{s.queuedEvent(req, run)}
 	switch {
 	case req.Delivery == api.Now:
 		events = append(events, s.runNow(req.Message)...)
 	case s.paused && s.turn != nil && req.Delivery == api.Steer:
-		events = append(events, s.follow("resumed", event.SessionResumed{Run: run}))
+		events = append(events, s.Unpause(run)...)
 	case s.paused && s.turn != nil && (req.Client != "" || !s.awaitsApproval()):
 		// Whoever writes to a paused turn, instead of continuing it, has moved on.
 		events = append(events, s.interrupt("user", true))

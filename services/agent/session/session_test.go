@@ -51,7 +51,7 @@ func (w *world) store(events ...event.Event) {
 			w.Fatalf("%s would be dropped as a duplicate", e.ID)
 		}
 		w.log = append(w.log, e)
-		w.state.Apply(int64(len(w.log)), payloadOf(e))
+		w.state.Apply(event.Event{Seq: int64(len(w.log))}, payloadOf(e))
 		w.activity.Apply(payloadOf(e))
 	}
 }
@@ -113,7 +113,7 @@ func (w *world) moves() map[string]func() {
 		"send": func() {
 			id := fmt.Sprint("m", len(w.sent))
 			w.sent = append(w.sent, id)
-			terms := api.Attachment{Client: pick(w, []string{"", "", "cli"}), Steps: pick(w, []int{0, 0, 2})}
+			terms := api.Attachment{Client: pick(w, []string{"", "", "cli"}), Budget: event.Budget{Steps: pick(w, []int{0, 0, 2})}}
 			w.command(w.state.Send(api.SendRequest{Message: id, Text: id, Delivery: pick(w, deliveries), Attachment: terms}, w.run))
 		},
 		"edit": func() {
@@ -125,7 +125,7 @@ func (w *world) moves() map[string]func() {
 		"stop":    func() { w.store(w.state.Stop(pick(w, []string{"", "cli"}), "user")...) },
 		"resume":  func() { w.command(w.state.Resume(api.Attachment{}, w.run)) },
 		"mode": func() {
-			w.store(w.state.Configure(api.ConfigureRequest{Mode: pick(w, []event.Mode{event.Ask, event.Full, event.Plan})})...)
+			w.command(w.state.Configure(api.ConfigureRequest{Mode: pick(w, []event.Mode{event.Ask, event.Full, event.Plan})}))
 		},
 		"restart": func() { w.run += "+" },
 		"direct":  func() { w.store(w.state.Request(api.RunRequest{Tool: "shell", Call: fmt.Sprint(len(w.log))}, w.run)) },
@@ -160,7 +160,7 @@ func (w *world) work() {
 func (w *world) check() {
 	refolded := New("s")
 	for i, e := range w.log {
-		refolded.Apply(int64(i+1), payloadOf(e))
+		refolded.Apply(event.Event{Seq: int64(i + 1)}, payloadOf(e))
 	}
 	if got, want := refolded.Next(Facts{Run: w.run}), w.next(); !reflect.DeepEqual(got, want) {
 		w.Fatalf("after a kill: %+v\nunbroken: %+v", got, want)
@@ -251,7 +251,7 @@ func TestErasedBodiesStillFold(t *testing.T) {
 		&event.SessionStarted{}, &event.MessageQueued{Message: "m", Run: "r"}, &event.TurnStarted{Turn: "t", Message: "m"},
 		&event.ModelReplied{}, &event.ToolStarted{Call: "c"}, &event.ToolFinished{Call: "c"}, &event.TurnFinished{Outcome: event.TurnDone},
 	} {
-		s.Apply(int64(i+1), payload)
+		s.Apply(event.Event{Seq: int64(i + 1)}, payload)
 	}
 	if a := s.Next(Facts{Run: "r"}); !a.Idle() {
 		t.Errorf("got %+v", a)

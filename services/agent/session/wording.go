@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// The history is rebuilt from the log with aside, direct_call and no_output,
-// so a change to those costs every stored session its prompt cache.
+// The history is rebuilt from the log with some of these, so a change may
+// cost stored sessions their prompt cache once.
 //
 //go:embed wording.md
 var wordings string
