@@ -167,6 +167,8 @@ func TestStreamFilters(t *testing.T) {
 		})
 		wantEqual(t, query, got, want)
 	}
+	_, bare := s.fetch(s.request("ui", "GET", "/api/events?follow=false&bare=notice.posted", nil))
+	wantEqual(t, "bodies of bare events", strings.Count(bare, `"body"`)+strings.Count(bare, `"blob"`), 0)
 	for _, query := range []string{"after=x", "after=-1", "type=nope", "session=a.b", "sesion=a"} {
 		status, _ := s.fetch(s.request("ui", "GET", "/api/events?"+query, nil))
 		wantEqual(t, query, status, 400)

@@ -18,7 +18,8 @@ type index struct {
 
 func indexFold() eventlog.Fold[*index] {
 	return eventlog.Fold[*index]{
-		Name: "agent", Version: 1, Types: append(activity.Types(), event.TypePermissionRevoked), Apply: (*index).apply,
+		Name: "agent", Version: 1, Types: append(activity.Types(), event.TypePermissionRevoked),
+		Bare: append(activity.Bare(), event.TypeMessageQueued), Apply: (*index).apply,
 		New: func() *index {
 			return &index{Sessions: map[string]*activity.Activity{}, Rules: map[string][]string{}}
 		},

@@ -25,7 +25,7 @@ type listed struct {
 func sessionsFold() eventlog.Fold[sessions] {
 	return eventlog.Fold[sessions]{
 		Name: "sessions", Version: 1, Types: append(activity.Types(), event.TypeSessionStarted, event.TypeSessionConfigured),
-		New: func() sessions { return sessions{} }, Apply: sessions.apply,
+		Bare: activity.Bare(), New: func() sessions { return sessions{} }, Apply: sessions.apply,
 	}
 }
 

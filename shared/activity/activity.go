@@ -93,3 +93,8 @@ func (a *Activity) Status() api.Status {
 	}
 	return api.Idle
 }
+
+// Bare lists those of Types whose bodies are large, and that no list or index shows.
+func Bare() []string {
+	return []string{event.TypeToolRequested, event.TypeToolFinished, event.TypePlanProposed}
+}

@@ -40,6 +40,8 @@ const (
 	HeadSubject  = "muyu.head"
 	// PrevHeader is the seq of the previous event of the same session.
 	PrevHeader = "Muyu-Prev"
+	// BareHeader is how many bytes of the event come before its body or blob.
+	BareHeader = "Muyu-Bare"
 )
 
 // SignalPrefix begins the subjects on which services announce what is not worth storing.
@@ -77,6 +79,8 @@ type Query struct {
 	Session string `json:"session,omitempty"`
 	// Type lists names, or families such as "tool.*", separated by commas.
 	Type string `json:"type,omitempty"`
+	// Bare lists, in the same way, the types to give without their bodies.
+	Bare string `json:"bare,omitempty"`
 }
 
 // Validate checks the cursor, the session and the types.
@@ -87,14 +91,14 @@ func (q Query) Validate() error {
 	if q.Session != "" && !event.ValidName(q.Session) {
 		return errors.New(`"session" must be ` + event.NameRule)
 	}
-	_, err := q.Types()
+	_, err := Types(q.Type + "," + q.Bare)
 	return err
 }
 
-// Types expands q.Type to names. None means all.
-func (q Query) Types() ([]string, error) {
+// Types expands a query's list of types to names.
+func Types(list string) ([]string, error) {
 	var names []string
-	for pattern := range strings.FieldsFuncSeq(q.Type, func(r rune) bool { return r == ',' || r == ' ' }) {
+	for pattern := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
 		before := len(names)
 		prefix, family := strings.CutSuffix(pattern, "*")
 		for _, kind := range event.Kinds() {

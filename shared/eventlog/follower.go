@@ -22,7 +22,7 @@ import (
 type Follower struct {
 	conn        *api.Conn
 	query       api.Query // After is the cursor
-	types       []string
+	types, bare []string
 	behind      bool
 	published   chan *nats.Msg
 	reconnected <-chan struct{}
@@ -35,7 +35,8 @@ func Follow(conn *api.Conn, q api.Query) (*Follower, error) {
 		return nil, api.Errorf(api.Invalid, "%v", err)
 	}
 	f := &Follower{conn: conn, query: q, behind: true, published: make(chan *nats.Msg, 256), reconnected: conn.Reconnected()}
-	f.types, _ = q.Types()
+	f.types, _ = api.Types(q.Type)
+	f.bare, _ = api.Types(q.Bare)
 	f.stops = []func(){
 		conn.SubscribeChan(api.EventsPrefix+api.SessionToken(q.Session, "*")+".>", f.published),
 		conn.SubscribeChan(api.HeadSubject, f.published),
@@ -115,7 +116,11 @@ func (f *Follower) take(msg *nats.Msg, cursor int64, records []Record) (int64, [
 		return cursor, records
 	}
 	_, name, _ := strings.Cut(msg.Subject[len(api.EventsPrefix):], ".")
-	if f.types == nil || slices.Contains(f.types, name) {
+	if slices.Contains(f.bare, name) {
+		end, _ := strconv.Atoi(msg.Header.Get(api.BareHeader))
+		msg.Data = append(msg.Data[:end], '}')
+	}
+	if f.query.Type == "" || slices.Contains(f.types, name) {
 		records = append(records, msg.Data)
 	}
 	return seq, records

@@ -20,6 +20,7 @@ type Fold[S any] struct {
 	Name    string   // of its file
 	Version int      // a saved state of another version is rebuilt
 	Types   []string // the events that Apply needs
+	Bare    []string // those of them whose bodies it does not need
 	New     func() S // the state of an empty log; it must survive encoding/json
 	Apply   func(state S, e event.Event, payload any)
 }
@@ -69,7 +70,7 @@ func (p *Projection[S]) follow(ctx context.Context) error {
 	}
 	start := p.load(head)
 	p.update(func() { p.saved = start })
-	f, err := Follow(p.conn, api.Query{After: start.Cursor, Type: strings.Join(p.fold.Types, ",")})
+	f, err := Follow(p.conn, api.Query{After: start.Cursor, Type: strings.Join(p.fold.Types, ","), Bare: strings.Join(p.fold.Bare, ",")})
 	if err != nil {
 		return err
 	}

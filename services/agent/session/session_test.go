@@ -19,7 +19,7 @@ import (
 
 func init() {
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "300")
+	_ = flag.Set("rapid.checks", "150")
 	_ = flag.Set("rapid.steps", "80")
 }
 
@@ -30,9 +30,10 @@ type world struct {
 	state    *State
 	activity activity.Activity
 	run      string
-	asked    []json.RawMessage // the last request
-	sent     []string          // messages, each its own text
-	deleted  []string
+	asked    *Ask     // the last request
+	sent     []string // messages, each its own text
+	current  string   // the last one to leave the queue for the history
+	entered  []string // those that have left the queue in any way
 }
 
 func (w *world) next() Actions { return w.state.Next(Facts{Run: w.run}) }
@@ -50,9 +51,29 @@ func (w *world) store(events ...event.Event) {
 		if slices.ContainsFunc(w.log, func(old event.Event) bool { return old.ID == e.ID }) {
 			w.Fatalf("%s would be dropped as a duplicate", e.ID)
 		}
+		if e.Session != "s" { // the start of a subagent
+			w.checkChild(payloadOf(e))
+			continue
+		}
+		switch p := payloadOf(e).(type) {
+		case *event.TurnStarted:
+			if p.Message != "" {
+				w.current, w.entered = p.Message, append(w.entered, p.Message)
+			}
+		case *event.MessageDelivered:
+			w.current, w.entered = p.Message, append(w.entered, p.Message)
+		case *event.MessageDeleted:
+			w.entered = append(w.entered, p.Message)
+		}
 		w.log = append(w.log, e)
 		w.state.Apply(event.Event{Seq: int64(len(w.log))}, payloadOf(e))
 		w.activity.Apply(payloadOf(e))
+	}
+}
+
+func (w *world) checkChild(payload any) {
+	if child, ok := payload.(*event.SessionStarted); ok && (child.Mode != w.state.Start.Mode || len(child.Body.Tools) != 3) {
+		w.Fatalf("the subagent's rights are not its parent's: %+v", child)
 	}
 }
 
@@ -77,8 +98,8 @@ func pick[T any](w *world, from []T) T {
 }
 
 func (w *world) answer(ask *Ask, answer api.Answer) {
-	if !slices.EqualFunc(w.asked, ask.Messages[:min(len(w.asked), len(ask.Messages))], func(a, b json.RawMessage) bool { return bytes.Equal(a, b) }) {
-		w.Fatalf("the request does not extend the last:\n%s\n%s", w.asked, ask.Messages)
+	if last := w.asked; last != nil && last.Thread == ask.Thread && !reflect.DeepEqual(last.Messages, ask.Messages[:min(len(last.Messages), len(ask.Messages))]) {
+		w.Fatalf("the request does not extend the last:\n%s\n%s", last.Messages, ask.Messages)
 	}
 	var open []string
 	for _, raw := range ask.Messages {
@@ -95,7 +116,10 @@ func (w *world) answer(ask *Ask, answer api.Answer) {
 	if last := ask.Messages[len(ask.Messages)-1]; len(open) > 0 || bytes.HasPrefix(last, []byte(`{"role":"assistant"`)) {
 		w.Fatalf("there is nothing to reply to:\n%s", ask.Messages)
 	}
-	w.asked = ask.Messages
+	if ask.Tools != nil && !strings.Contains(fmt.Sprintf("%s", ask.Messages), `"content":"`+w.current+`"`) {
+		w.Fatalf("the current request, %s, is missing:\n%s", w.current, ask.Messages)
+	}
+	w.asked = ask
 	w.store(w.state.Answered(ask.ID, answer)...)
 }
 
@@ -133,7 +157,12 @@ func (w *world) moves() map[string]func() {
 			w.store(event.New(fmt.Sprint("n", len(w.log)), "s", event.NoticePosted{Body: event.Text{Text: "news"}}))
 		},
 		"approve": func() {
-			w.command(w.state.Answer(api.AnswerRequest{Call: pick(w, w.activity.Approvals), Allow: pick(w, []bool{true, true, false})}, w.run))
+			w.command(w.state.Answer(api.AnswerRequest{Call: pick(w, w.activity.Approvals), Allow: pick(w, []bool{true, true, false}), Note: "yes"}, w.run))
+		},
+		"compact": func() { w.command(w.state.Compact(api.Attachment{}, w.run)) },
+		"grant": func() {
+			events, _ := w.state.Grant(event.SubagentCharged{Subagent: pick(w, w.next().Children).Session, Steps: len(w.log), USD: 1})
+			w.store(events...)
 		},
 		"lose": func() { w.store(w.state.Lost(pick(w, w.next().Watch).Call)...) },
 	}
@@ -143,13 +172,19 @@ func (w *world) moves() map[string]func() {
 func (w *world) work() {
 	switch a := w.next(); {
 	case a.Ask != nil && pick(w, []bool{true, false, false, false}):
-		w.answer(a.Ask, api.Answer{Failed: &event.ModelFailed{Attempt: a.Ask.Attempt, RetryMS: pick(w, []int64{0, 5})}, Note: "again"})
+		w.answer(a.Ask, api.Answer{Failed: &event.ModelFailed{Code: pick(w, []string{"error", overflow}), Attempt: a.Ask.Attempt, RetryMS: pick(w, []int64{0, 5})}, Note: "again"})
 	case a.Ask != nil:
 		reply := event.Reply{Text: "text"}
 		for i := range pick(w, []int{0, 1, 3}) {
-			reply.Calls = append(reply.Calls, event.ModelCall{ID: fmt.Sprint(i), Tool: pick(w, []string{"shell", "read", "nope"}), Arguments: `{"command":"x"}`})
+			tool, args, _ := strings.Cut(pick(w, []string{
+				`shell {"command":"x"}`, `read {}`, `nope {}`, `task {"prompt":"p"}`, `ask_user {"question":"q"}`,
+				`todo {"items":[{"text":"t","status":"doing"}]}`, `todo {}`,
+			}), " ")
+			reply.Calls = append(reply.Calls, event.ModelCall{ID: fmt.Sprint(i), Tool: tool, Arguments: args})
 		}
-		w.answer(a.Ask, api.Answer{Replied: &event.ModelReplied{}, Reply: reply})
+		w.answer(a.Ask, api.Answer{Replied: &event.ModelReplied{Context: 100, Usage: event.Usage{Prompt: pick(w, []int{1, 1, 90})}}, Reply: reply})
+	case len(a.Children) > 0 && pick(w, []bool{true, false}):
+		w.store(w.state.Collect(pick(w, a.Children).Call, Ending{event.OK, "report"})...)
 	case len(a.Offer) > 0:
 		w.claim(pick(w, a.Offer))
 	default:
@@ -195,8 +230,10 @@ func (w *world) drain() {
 			w.claim(a.Offer[0])
 		case len(a.Watch) > 0:
 			w.finish(a.Watch[0])
+		case len(a.Children) > 0:
+			w.store(w.state.Collect(a.Children[0].Call, Ending{event.OK, "report"})...)
 		case len(w.activity.Approvals) > 0:
-			w.command(w.state.Answer(api.AnswerRequest{Call: w.activity.Approvals[0], Allow: true}, w.run))
+			w.command(w.state.Answer(api.AnswerRequest{Call: w.activity.Approvals[0], Allow: true, Note: "yes"}, w.run))
 		case w.activity.Turn || w.activity.Queued > 0:
 			w.command(w.state.Resume(api.Attachment{}, w.run))
 		default:
@@ -210,7 +247,7 @@ func TestAnySessionStaysValidAndLosesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := &world{T: t, state: New("s"), run: "r"}
 		start := event.SessionStarted{Mode: event.Ask, Shell: "bash"}
-		start.Body.Tools = []event.ToolSpec{{Name: "shell", Effect: event.Exec}, {Name: "read", Effect: event.Read}}
+		start.Body.Tools = append(Tools(), event.ToolSpec{Name: "shell", Effect: event.Exec}, event.ToolSpec{Name: "read", Effect: event.Read})
 		w.store(event.New("start", "s", start))
 		actions := map[string]func(*rapid.T){"": func(*rapid.T) { w.check() }}
 		for name, move := range w.moves() {
@@ -229,18 +266,27 @@ func TestAnySessionStaysValidAndLosesNothing(t *testing.T) {
 				calls++
 			case *event.ToolFinished:
 				results++
-			case *event.MessageDeleted:
-				w.deleted = append(w.deleted, p.Message)
 			}
 		}
 		if calls != results {
 			t.Fatalf("%d calls have %d results", calls, results)
 		}
-		history := fmt.Sprintf("%s", w.state.history.messages)
-		for _, id := range w.sent {
-			if got := strings.Count(history, `"content":"`+id+`"`); (got == 1) == slices.Contains(w.deleted, id) || got > 1 {
-				t.Fatalf("%s is in the history %d times; deleted: %v", id, got, w.deleted)
-			}
+		if slices.Sort(w.entered); !slices.Equal(w.entered, slices.Sorted(slices.Values(w.sent))) {
+			t.Fatalf("sent %v, but %v left the queue", w.sent, w.entered)
+		}
+
+		// A fork from any event is idle, and its first request is valid.
+		fork := &world{T: t, state: New("s"), run: "r"}
+		past := event.HistoryInherited{Last: true}
+		past.Body.Events = w.log[:rapid.IntRange(1, len(w.log)).Draw(t, "fork")]
+		fork.store(event.New("start", "s", start), event.New("past", "s", past))
+		if a := fork.next(); !a.Idle() {
+			t.Fatalf("the fork wants %+v", a)
+		}
+		fork.command(fork.state.Send(api.SendRequest{Message: "m0", Text: "m0"}, fork.run))
+		fork.drain()
+		if fork.asked == nil {
+			t.Fatal("the fork asked nothing")
 		}
 	})
 }

@@ -118,7 +118,7 @@ func (j *Journal) commit(group []*write) {
 	for _, row := range rows {
 		j.conn.Publish(&nats.Msg{
 			Subject: api.EventsPrefix + api.SessionToken(row.session, "_") + "." + row.kind,
-			Header:  nats.Header{api.PrevHeader: {strconv.FormatInt(row.previous, 10)}},
+			Header:  nats.Header{api.PrevHeader: {strconv.FormatInt(row.previous, 10)}, api.BareHeader: {strconv.Itoa(row.bare)}},
 			Data:    row.line,
 		})
 	}

@@ -23,12 +23,16 @@ func (s *Store) read(_ context.Context, q api.Query) (api.Page, error) {
 	if q.Session == "" {
 		page.Scanned = min(page.Head, q.After+scanLimit)
 	}
-	query, args := `SELECT seq, `+line+` FROM events WHERE seq > ? AND seq <= ?`, []any{q.After, page.Scanned}
+	rendered := line
+	if q.Bare != "" {
+		rendered = `iif(` + among(q.Bare) + `, ` + bareLine + `, ` + line + `)`
+	}
+	query, args := `SELECT seq, `+rendered+` FROM events WHERE seq > ? AND seq <= ?`, []any{q.After, page.Scanned}
 	if q.Session != "" {
 		query, args = query+` AND session = ?`, append(args, q.Session)
 	}
-	if types, _ := q.Types(); types != nil { // names from the declarations, never from the request
-		query += ` AND type IN ('` + strings.Join(types, `','`) + `')`
+	if q.Type != "" {
+		query += ` AND ` + among(q.Type)
 	}
 	// With a context that can end, the driver starts a goroutine for each row.
 	rows, err := s.readers.Query(query+` ORDER BY seq`, args...)
@@ -49,4 +53,10 @@ func (s *Store) read(_ context.Context, q api.Query) (api.Page, error) {
 		}
 	}
 	return page, rows.Err()
+}
+
+// among is a condition made of names from the declarations, never from the request.
+func among(list string) string {
+	names, _ := api.Types(list) // the query has been validated
+	return `type IN ('` + strings.Join(names, `','`) + `')`
 }

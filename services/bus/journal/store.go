@@ -23,9 +23,13 @@ const schemaVersion = 1
 //go:embed schema.sql
 var schema string
 
-// line renders a row as the JSON that every reader gets. Its columns were checked on the way in.
-const line = `concat('{"seq":', seq, ',"id":"', id, '","time":"', time, '","type":"', type, '","v":', v,
-	',"session":"' || nullif(session, '') || '"', ',"data":', data, ',"body":' || body, ',"blob":"' || blob || '"', '}')`
+// These render a row as the JSON that every reader gets. Its columns were checked on the way in.
+const (
+	envelope = `'{"seq":', seq, ',"id":"', id, '","time":"', time, '","type":"', type, '","v":', v,
+		',"session":"' || nullif(session, '') || '"', ',"data":', data`
+	line     = `concat(` + envelope + `, ',"body":' || body, ',"blob":"' || blob || '"', '}')`
+	bareLine = `concat(` + envelope + `, '}')`
+)
 
 // Store is the log's database. One goroutine at a time may write; any may read.
 type Store struct {

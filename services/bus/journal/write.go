@@ -16,6 +16,7 @@ type stored struct {
 	seq, previous int64 // previous is within its session
 	session, kind string
 	line          []byte
+	bare          int // the length of the line before its body or blob
 }
 
 // tx is the transaction that a group of requests shares. A request that is
@@ -90,10 +91,11 @@ func (t *tx) append(e entry) (api.Appended, error) {
 		e.Time = t.now
 	}
 	var blob, body any
+	ending := len(`}`)
 	if e.Blob != "" {
-		blob = e.Blob
+		blob, ending = e.Blob, len(`,"blob":""}`)+len(e.Blob)
 	} else if e.Body != nil {
-		body = string(e.Body)
+		body, ending = string(e.Body), len(`,"body":}`)+len(e.Body)
 	}
 	row := stored{session: e.Session, kind: e.Type}
 	err := t.insert.QueryRow(e.ID, e.Time.UTC().Format("2006-01-02T15:04:05.000Z"), e.Type, e.V, e.Session, string(e.Data), blob, body).
@@ -108,6 +110,7 @@ func (t *tx) append(e entry) (api.Appended, error) {
 	if err == nil && e.Blob != "" {
 		err = blobs.Put(t.writer, e.Blob, e.Body)
 	}
+	row.bare = len(row.line) - ending
 	t.rows = append(t.rows, row)
 	return api.Appended{Seq: row.seq}, err
 }

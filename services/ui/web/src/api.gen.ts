@@ -100,10 +100,20 @@ export type CastRequest = {
   at?: string;
 };
 
+export type CompactRequest = {
+  session: string;
+  client?: string;
+  max_steps?: number;
+  max_seconds?: number;
+  max_usd?: number;
+};
+
 export type ConfigureRequest = {
   session: string;
   mode?: event.Mode;
   model?: event.Model;
+  preset?: string;
+  budget?: event.Budget;
 };
 
 export type Delivery = "queue" | "steer" | "now";
@@ -357,6 +367,7 @@ export type LedgerSummary = {
 
 export type ListRequest = {
   cwd?: string;
+  parent?: string;
   limit?: number;
   offset?: number;
 };
@@ -449,9 +460,13 @@ export interface OpsByName {
   "permission.list": { request: FolderRef; reply: PermissionList };
   /** Withdraw one of a folder's "always allow" rules. */
   "permission.revoke": { request: RevokeRequest; reply: None };
+  /** Approve the proposed plan, and carry it out in `mode`. To change the plan, send a message instead. */
+  "plan.approve": { request: PlanRequest; reply: Sent };
   /** Move the listed messages to the front of the queue, in that order. */
   "queue.reorder": { request: ReorderRequest; reply: Done };
-  /** Change the session's mode or model. */
+  /** Have the model summarise the history, and go on from the summary. */
+  "session.compact": { request: CompactRequest; reply: Done };
+  /** Change the session's mode, model or budget, or before its first message its preset. */
   "session.configure": { request: ConfigureRequest; reply: Done };
   /** List sessions, the last used first. */
   "session.list": { request: ListRequest; reply: SessionList };
@@ -493,10 +508,20 @@ export type Phrase = {
   en: string;
 };
 
+export type PlanRequest = {
+  session: string;
+  mode?: event.Mode;
+  client?: string;
+  max_steps?: number;
+  max_seconds?: number;
+  max_usd?: number;
+};
+
 export type Query = {
   after?: number;
   session?: string;
   type?: string;
+  bare?: string;
 };
 
 export type ReorderRequest = {
@@ -512,6 +537,8 @@ export type ResumeRequest = {
   session: string;
   client?: string;
   max_steps?: number;
+  max_seconds?: number;
+  max_usd?: number;
 };
 
 export type RevokeRequest = {
@@ -541,9 +568,12 @@ export type SendRequest = {
   session: string;
   message?: string;
   text: string;
+  images?: Array<string>;
   delivery?: Delivery;
   client?: string;
   max_steps?: number;
+  max_seconds?: number;
+  max_usd?: number;
 };
 
 export type Sent = {
@@ -569,6 +599,7 @@ export type SignIn = {
 export type StartRequest = {
   session?: string;
   cwd: string;
+  preset?: string;
   mode?: event.Mode;
   model?: event.Model;
 };
@@ -602,6 +633,7 @@ export type Summary = {
   title: string;
   cwd: string;
   mode: event.Mode;
+  parent?: string;
   manual?: boolean;
   status: Status;
   updated: string;
@@ -658,7 +690,9 @@ export const routes = {
   "oracle.list": ["GET", "/dsh-cyber-muyu/api/casts"],
   "permission.list": ["GET", "/api/permissions"],
   "permission.revoke": ["POST", "/api/permissions/revoke"],
+  "plan.approve": ["POST", "/api/sessions/:session/plan"],
   "queue.reorder": ["PUT", "/api/sessions/:session/queue"],
+  "session.compact": ["POST", "/api/sessions/:session/compact"],
   "session.configure": ["PATCH", "/api/sessions/:session"],
   "session.list": ["GET", "/api/sessions"],
   "session.resume": ["POST", "/api/sessions/:session/resume"],

@@ -13,11 +13,22 @@ export type ApprovalRequested = {
   reason: string;
 };
 
+export type Budget = {
+  max_steps?: number;
+  max_seconds?: number;
+  max_usd?: number;
+};
+
 export type CategoryChanges = {
   "tool-ok"?: boolean;
   "tool-fail"?: boolean;
   turn?: boolean;
   finale?: boolean;
+};
+
+export type CompactionStarted = {
+  reason: string;
+  run: string;
 };
 
 export type Corner = "bottom-right" | "bottom-left" | "top-right" | "top-left";
@@ -41,10 +52,14 @@ export interface EventsByType {
   "approval.answered": { data: ApprovalAnswered; body?: { note?: string; rules?: Array<string> } };
   /** A call waits for a person. It stops waiting once it has an answer or a result. */
   "approval.requested": { data: ApprovalRequested; body?: { args: unknown; cwd: string; rules?: Array<string> } };
+  /** The next request asks for a summary. The `model.replied` with `summary` set replaces the history for the model; the log keeps it all. */
+  "compaction.started": { data: CompactionStarted; body?: never };
   /** Some of the fish's settings change. */
   "fish.configured": { data: FishConfigured; body?: never };
   /** The fish is struck. Only a `manual` or `agent` strike earns merit; the others are the sound of work that is already counted. */
   "fish.struck": { data: FishStruck; body?: { reason?: string } };
+  /** A fork or an import takes over earlier events as its past. Nothing in them runs or earns merit. */
+  "history.inherited": { data: HistoryInherited; body?: { events: Array<Event> | null } };
   /** The last of a job's processes has ended. */
   "job.finished": { data: JobFinished; body?: { output: string } };
   /** A shell call's processes go on as a job. Its live stream has the job's id. */
@@ -58,7 +73,7 @@ export interface EventsByType {
   /** A queued message gets new text. */
   "message.edited": { data: MessageEdited; body?: Text };
   /** A person's message joins the queue, and releases it if it was held. */
-  "message.queued": { data: MessageQueued; body?: Text };
+  "message.queued": { data: MessageQueued; body?: { text: string; images?: Array<string> } };
   /** A queued message is to enter the running turn. */
   "message.steered": { data: MessageSteered; body?: never };
   /** A request gave no usable reply, and nothing from it runs. With `retry_ms`, it is tried again. */
@@ -71,16 +86,28 @@ export interface EventsByType {
   "oracle.cast": { data: OracleCast; body?: { question?: string } };
   /** An "always allow" rule no longer holds for the project. */
   "permission.revoked": { data: PermissionRevoked; body?: { rule: string } };
+  /** A person approves the plan. A change of mode and the message to go ahead follow it. */
+  "plan.approved": { data: PlanApproved; body?: never };
+  /** A turn in plan mode ended with this answer. It can be approved until the next message. */
+  "plan.proposed": { data: PlanProposed; body?: Text };
+  /** Before its first message, the session is set up anew from another preset. */
+  "preset.changed": { data: PresetChanged; body?: { cwd: string; system?: string; instructions?: Array<string>; tools?: Array<ToolSpec> } };
   /** The listed messages move to the front of the queue, in that order. */
   "queue.reordered": { data: QueueReordered; body?: never };
-  /** The session's mode or model changes. */
+  /** The session's mode, model or budget changes. */
   "session.configured": { data: SessionConfigured; body?: never };
-  /** Work was left over from an earlier run of the stack, and waits for a person. */
+  /** The session is gone, and the bodies of its earlier events are erased. */
+  "session.deleted": { data: SessionDeleted; body?: never };
+  /** The session's work waits for a person. */
   "session.paused": { data: SessionPaused; body?: never };
   /** A paused, stopped or failed session goes on. */
   "session.resumed": { data: SessionResumed; body?: never };
   /** A session begins, with its folder, system prompt and tools. */
-  "session.started": { data: SessionStarted; body?: { cwd: string; system?: string; tools?: Array<ToolSpec> } };
+  "session.started": { data: SessionStarted; body?: { cwd: string; system?: string; instructions?: Array<string>; tools?: Array<ToolSpec> } };
+  /** In the root session: a subagent is granted a request, or has ended, and the turn's budget bears it. */
+  "subagent.charged": { data: SubagentCharged; body?: never };
+  /** A `task` call starts a child session, whose last answer will be the call's result. */
+  "subagent.started": { data: SubagentStarted; body?: never };
   /** The session's todo list is replaced. It is finished when `done` equals a `total` above 0. */
   "todo.updated": { data: TodoUpdated; body?: { items?: Array<Todo> } };
   /** The one result of a call. */
@@ -116,6 +143,11 @@ export type FishStruck = {
   sounds: number;
 };
 
+export type HistoryInherited = {
+  from?: string;
+  last: boolean;
+};
+
 export type JobFinished = {
   job: string;
   outcome: JobOutcome;
@@ -136,6 +168,12 @@ export type JobStarted = {
 
 export type LedgerCleared = { [key: string]: never };
 
+export type Lineage = {
+  parent: string;
+  root: string;
+  depth: number;
+};
+
 export type MessageDeleted = {
   message: string;
 };
@@ -154,7 +192,7 @@ export type MessageQueued = {
   run: string;
   steer?: boolean;
   client?: string;
-  steps?: number;
+  budget?: Budget;
 };
 
 export type MessageSteered = {
@@ -193,6 +231,7 @@ export type ModelReplied = {
   cost_usd?: number;
   ms: number;
   context?: number;
+  summary?: boolean;
   think_ms?: number;
 };
 
@@ -212,6 +251,26 @@ export type PermissionRevoked = {
   project: string;
 };
 
+export type PlanApproved = {
+  turn: string;
+};
+
+export type PlanProposed = {
+  turn: string;
+};
+
+export type PresetChanged = {
+  project: string;
+  mode: Mode;
+  model?: Model;
+  preset?: string;
+  budget?: Budget;
+  lineage?: Lineage;
+  shell: string;
+  sandbox: boolean;
+  manual?: boolean;
+};
+
 export type QueueReordered = {
   order: Array<string> | null;
 };
@@ -226,14 +285,19 @@ export type Reply = {
 export type SessionConfigured = {
   mode?: Mode;
   model?: Model;
+  budget?: Budget;
 };
 
-export type SessionPaused = { [key: string]: never };
+export type SessionDeleted = { [key: string]: never };
+
+export type SessionPaused = {
+  reason: string;
+};
 
 export type SessionResumed = {
   run: string;
   client?: string;
-  steps?: number;
+  budget?: Budget;
   queue?: boolean;
 };
 
@@ -241,12 +305,26 @@ export type SessionStarted = {
   project: string;
   mode: Mode;
   model?: Model;
+  preset?: string;
+  budget?: Budget;
+  lineage?: Lineage;
   shell: string;
   sandbox: boolean;
   manual?: boolean;
 };
 
 export type StrikeCategory = "manual" | "agent" | "tool-ok" | "tool-fail" | "turn" | "finale";
+
+export type SubagentCharged = {
+  subagent: string;
+  steps: number;
+  usd: number;
+};
+
+export type SubagentStarted = {
+  call: string;
+  subagent: string;
+};
 
 export type Text = {
   text: string;
@@ -318,6 +396,7 @@ export type TurnStarted = {
   turn: string;
   message?: string;
   client?: string;
+  compact?: boolean;
 };
 
 export type Usage = {
