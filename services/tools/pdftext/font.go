@@ -16,8 +16,9 @@ import (
 type font struct {
 	codeSize int
 	unicode  map[int]string
-	widths   map[int]float64   // in thousandths of the font's size
-	width    float64           // of a code that has none
+	widths   map[int]float64 // in thousandths of the font's size
+	width    float64         // of a code that has none
+	simple   pdf.TextEncoding
 	charset  encoding.Encoding // of a font that uses one of Adobe's predefined maps
 }
 
@@ -31,7 +32,7 @@ func loadFont(v pdf.Value) *font {
 		}
 		f.loadWidthRanges(glyphs.Key("W"))
 	} else {
-		f.loadEncoding(v.Key("Encoding"))
+		f.simple = (&pdf.Font{V: v}).Encoder()
 		scale := 1.0
 		if matrix := v.Key("FontMatrix"); matrix.Len() > 0 { // a Type 3 font has units of its own
 			scale = 1000 * matrix.Index(0).Float64()
@@ -139,11 +140,16 @@ func (f *font) show(raw string) (text string, width float64, glyphs int) {
 	var out strings.Builder
 	for ; len(raw) >= f.codeSize; raw = raw[f.codeSize:] {
 		c := code(raw[:f.codeSize])
+		letter, known := f.unicode[c]
+		if !known && f.simple != nil {
+			letter = f.simple.Decode(raw[:1])
+			f.unicode[c] = letter
+		}
 		w, known := f.widths[c]
 		if !known {
 			w = f.width
 		}
-		out.WriteString(f.unicode[c])
+		out.WriteString(letter)
 		width, glyphs = width+w/1000, glyphs+1
 	}
 	return out.String(), width, glyphs

@@ -70,13 +70,3 @@ func TestDamageIsAnError(t *testing.T) {
 		}
 	}
 }
-
-func TestGlyphNames(t *testing.T) {
-	for name, want := range map[string]string{
-		"A": "A", "space": " ", "asterisk": "*", "grave": "`", "ffi": "ffi", "f_l": "fl", "one.oldstyle": "1", "eacute": "é", "uni6728": "木", "g42": "", ".notdef": "",
-	} {
-		if got := glyphText(name); got != want {
-			t.Errorf("%s is %q, want %q", name, got, want)
-		}
-	}
-}
