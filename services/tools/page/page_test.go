@@ -20,7 +20,7 @@ func TestMarkdown(t *testing.T) {
 		{"base", `<base href="//cdn.example/v2/"><a href="a">a</a>`, `[a](https://cdn.example/v2/a)`},
 		{"images", `<img src="a.png" alt="A map"><img src="pixel.gif"><img alt="dot" src="data:image/png;base64,AAAA">`, `![A map](https://example.org/docs/a.png)![dot]()`},
 		{"escapes", `<p>max_size a -> b, 1 &lt; 2, Vec&lt;T> and &amp;lt; 2<sup>10</sup>`, `max_size a -> b, 1 < 2, Vec\<T> and &amp;lt; 2^10`},
-		{"heading", `<h2>Use<a href="#use">¶</a></h2><button>Copy</button><script>x()</script>`, "## Use"},
+		{"heading", `<h2>Use<a href="#use">¶</a><button>Copy</button></h2><script>x()</script><h3><button>Why?</button></h3>`, "## Use\n\n### Why?"},
 		{"bare pre", "<div class=highlight-python><pre><span class=linenos>1</span>a_b *c*\n\n\n  &lt;d>\n</pre></div>", "```python\na_b *c*\n\n\n  <d>\n```"},
 		{"lines as elements", "<pre><div>a<br></div><div><br></div><div>b</div>\n<div>```</div></pre>", "``````\na\n\nb\n```\n``````"},
 		{"code in a quote", "<blockquote><p>See</p><pre>a\nb</pre></blockquote>", "> See\n> \n> ```\n> a\n> b\n> ```"},

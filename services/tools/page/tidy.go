@@ -23,7 +23,7 @@ func tidy(doc *html.Node) {
 			spellFormula(n)
 		case atom.Button:
 			// Tabs and the headings of accordions name what follows them.
-			return attr(n, "role") != "tab" && !isHeading(n.Parent)
+			return attr(n, "role") != "tab" && (!isHeading(n.Parent) || prose(n) < prose(n.Parent) && attr(n, "aria-expanded") == "")
 		case atom.A:
 			return isPermalink(n)
 		case atom.Span, atom.Td, atom.Div:
