@@ -12,8 +12,8 @@ test("U6: markup, script links, remote images and escapes stay text", async ({ p
   ].join("\n\n");
   const command = `printf '\\033[31m${markup}\\033[0m\\033]0;title\\007\\n10%%\\r100%%\\n'; false`;
   const stack = await start({ script: [{ reasoning: markup, calls: [shell(command)] }, { text }] });
-  const foreign: string[] = [];
-  page.on("request", (request) => void (request.url().startsWith(stack.url) || foreign.push(request.url())));
+  const fetched: string[] = [];
+  page.on("request", (request) => fetched.push(request.url()));
   await openSession(page, stack);
   await say(page, markup);
   const reply = page.locator(".reply");
@@ -25,7 +25,7 @@ test("U6: markup, script links, remote images and escapes stay text", async ({ p
   await expect(calls(page).locator(".output")).toHaveText(/^<img src=x onerror=alert\(1\)>\n100%\n/);
   await expect(page.locator(".entry-title")).toHaveText(markup);
   await expect(page.locator("main :is(img, script, b), .entry img")).toHaveCount(0);
-  expect(foreign).toEqual([]);
+  expect(fetched.filter((url) => !url.startsWith(stack.url))).toEqual([]);
 });
 
 const script = [

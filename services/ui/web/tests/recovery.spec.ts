@@ -2,7 +2,8 @@ import { composer, expect, openSession, say } from "./fixture";
 import { test } from "./model";
 
 test("retries are one row with a countdown, and a failed turn continues", async ({ page, start, model }) => {
-  await openSession(page, await start({ env: model.env, config: "[adapter]\nretry_wait_ms = 1" }));
+  const stack = await start({ env: model.env, config: "[adapter]\nretry_wait_ms = 1" });
+  await openSession(page, stack);
   await say(page, "hello");
   (await model.next()).fail(500, "overloaded");
   const second = await model.next();
@@ -13,7 +14,7 @@ test("retries are one row with a countdown, and a failed turn continues", async 
   await expect(page.locator(".retry")).toHaveCount(1);
   third.fail(401, "bad key");
   await expect(page.locator(".note.bad")).toContainText("key");
-  await expect(page.getByRole("button", { name: "Retried 2 times" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "2 failed attempts" })).toBeVisible();
 
   await page.getByRole("button", { name: "Continue" }).click();
   (await model.next()).finish("Hello.");
@@ -23,6 +24,10 @@ test("retries are one row with a countdown, and a failed turn continues", async 
   await say(page, "again");
   (await model.next()).fail(429, "slow down", { "Retry-After": "50" });
   await expect(page.locator(".retry")).toContainText(/again in [1-4]?\d s/);
+  await stack.down();
+  await stack.up();
+  await expect(page.locator(".hold")).toContainText("Paused");
+  await expect(page.locator(".retry")).toHaveCount(0);
 });
 
 test("a reply in progress is whole after a reload, and its open reasoning stays open", async ({

@@ -33,7 +33,7 @@ export function Dock({ session }: { session: Session }) {
   const c = session.conversation.value;
   const composer = useRef<HTMLTextAreaElement>(null);
   const [editing, setEditing] = useState<string>();
-  const { reply: model } = useQuery("model.describe", {});
+  const { reply: model } = useQuery("model.describe", { model: c.model });
   const [approval] = c.approvals;
   const refocus = () => composer.current?.focus();
 

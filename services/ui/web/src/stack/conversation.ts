@@ -17,7 +17,8 @@ export interface Conversation {
   cwd: string;
   title: string;
   mode: Mode;
-  model: string;
+  /** Undefined for the model of the user's settings. */
+  model?: string;
   rows: Row[];
   /** Each row's place in `rows`, by its id. */
   index: Map<string, number>;
@@ -40,7 +41,7 @@ const nothing: Spent = { prompt: 0, cached: 0 };
 
 export function emptyConversation(): Conversation {
   const lists = { rows: [], index: new Map<string, number>(), queue: [], approvals: [], open: [] };
-  return { ...lists, cwd: "", title: "", mode: "ask", model: "", calls: 0, spent: nothing, context: 0 };
+  return { ...lists, cwd: "", title: "", mode: "ask", calls: 0, spent: nothing, context: 0 };
 }
 
 /** Folds an event into c. */
@@ -54,18 +55,14 @@ export function apply(c: Conversation, event: LogEvent) {
 function applyToSession(c: Conversation, event: LogEvent) {
   switch (event.type) {
     case "session.started":
-      Object.assign(c, {
-        start: event,
-        cwd: event.body?.cwd ?? "",
-        mode: event.data.mode,
-        model: event.data.model ?? "",
-      });
-      break;
     case "session.configured":
-      c.mode = event.data.mode;
+      if (event.type === "session.started") [c.start, c.cwd] = [event, event.body?.cwd ?? ""];
+      c.mode = event.data.mode ?? c.mode;
+      if (event.data.model) c.model = event.data.model.name;
       break;
     case "session.paused":
       c.hold = "paused";
+      endRetries(c);
       break;
     case "session.resumed":
       c.hold = undefined;
@@ -129,11 +126,11 @@ function applyToTurn(c: Conversation, event: LogEvent) {
       break;
     }
     case "model.replied": {
-      const { model, usage, cost_usd, think_ms = 0 } = event.data;
+      const { usage, cost_usd, think_ms = 0 } = event.data;
       const { text = "", reasoning = "", calls = [] } = event.body ?? {};
       endRetries(c);
       spend(c, usage, cost_usd);
-      Object.assign(c, { model, context: usage.prompt + usage.completion });
+      c.context = usage.prompt + usage.completion;
       if (text.trim() || reasoning.trim()) put(c, { kind: "reply", id: event.id, text, reasoning, thinkMS: think_ms });
       for (const call of calls) addCall(c, call.call, call.tool, parse(call.arguments), false);
       break;

@@ -22,7 +22,7 @@ export class Session {
   readonly loaded = signal<boolean | Error>(false);
 
   private readonly outputs = new Map<string, Signal<string>>();
-  /** Streams that are over. A delta can come after the event that ends its stream. */
+  /** Streams and turns that are over. Deltas and events travel apart, so either can overtake the other. */
   private readonly ended = new Set<string>();
 
   constructor(readonly id: string) {}
@@ -39,7 +39,7 @@ export class Session {
       const mine = events.filter((event) => event.session === this.id);
       if (this.loaded.peek() === true) this.fold(mine);
       else for (const event of mine) early.push(event);
-      for (const delta of deltas) if (delta.session === this.id && !this.ended.has(delta.stream)) this.extend(delta);
+      for (const delta of deltas) if (delta.session === this.id) this.extend(delta);
     });
     const stopLoading = effect(() => {
       if (!online.value || this.loaded.peek() === true) return;
@@ -94,12 +94,18 @@ export class Session {
       this.ended.add(event.data.call);
       this.outputs.delete(event.data.call);
     }
+    if (event.type === "turn.finished") this.ended.add(event.data.turn);
     const draft = this.draft.peek();
-    const cut = event.type === "turn.finished" || event.type === "session.paused";
-    if (draft && (cut || this.ended.has(draft.id))) this.draft.value = undefined;
+    if (draft && (event.type === "session.paused" || this.replyEnded(draft.id))) this.draft.value = undefined;
+  }
+
+  /** An interrupted reply has no event of its own, but its id is its turn's and a number. */
+  private replyEnded(id: string): boolean {
+    return this.ended.has(id) || this.ended.has(id.slice(0, id.lastIndexOf(".")));
   }
 
   private extend({ stream, kind, text, reset }: Delta) {
+    if (kind === "output" ? this.ended.has(stream) : this.replyEnded(stream)) return;
     if (kind === "output") {
       const output = this.outputOf(stream);
       output.value = ((reset ? "" : output.peek()) + text).slice(-outputKept);

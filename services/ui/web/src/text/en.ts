@@ -68,7 +68,7 @@ export const en = {
   stopping: "Stopping",
   retryIn: (attempt: number, seconds: number) => `Attempt ${attempt} failed. Trying again in ${seconds} s`,
   retrying: (attempt: number) => `Attempt ${attempt} failed. Trying again`,
-  retried: (n: number) => `Retried ${count(n, "time")}`,
+  retried: (n: number) => count(n, "failed attempt"),
   endings: { done: "Done", interrupted: "Stopped", failed: "Failed" },
   steps: (n: number) => count(n, "step"),
   lastCommand: (exit: number) => `last command exited with ${exit}`,

@@ -68,7 +68,7 @@ export const zh: typeof en = {
   stopping: "正在停止",
   retryIn: (attempt, seconds) => `第 ${attempt} 次请求失败，${seconds} 秒后重试`,
   retrying: (attempt) => `第 ${attempt} 次请求失败，正在重试`,
-  retried: (n) => `重试了 ${n} 次`,
+  retried: (n) => `${n} 次请求失败`,
   endings: { done: "完成", interrupted: "已停止", failed: "失败" },
   steps: (n) => `${n} 步`,
   lastCommand: (exit) => `最后一条命令退出码 ${exit}`,
