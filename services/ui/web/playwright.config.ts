@@ -10,6 +10,10 @@ if (!executablePath) throw new Error("the browser tests need chromium on PATH");
 
 export default defineConfig({
   testDir: "tests",
+  projects: [
+    { name: "test", testMatch: "*.spec.ts" },
+    { name: "bench", testMatch: "*.bench.ts", workers: 1 },
+  ],
   globalSetup: "./tests/build.ts",
   fullyParallel: true,
   workers: 2,
