@@ -35,7 +35,7 @@ type Fish struct {
 func Serve(conn *api.Conn, dir home.Dir, log *slog.Logger) *Fish {
 	f := &Fish{conn: conn, log: log, opened: make(chan struct{}, 1), ringer: newRinger()}
 	f.ledger = eventlog.Project(conn, dir, eventlog.Fold[*merit.Ledger]{
-		Name: "ledger", Version: merit.Version(time.Local), Types: merit.Types(),
+		Name: "ledger", Version: merit.Version(time.Local), Types: merit.Types(), Bare: merit.BareTypes(),
 		New: func() *merit.Ledger { return merit.New(time.Local) }, Apply: f.apply,
 	})
 	f.handle()

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
-	"math"
 	"slices"
 	"time"
 
@@ -35,6 +34,7 @@ type session struct {
 	Project  string `json:",omitempty"`
 	Model    string `json:",omitempty"` // the last one asked, which the calls that follow count for
 	Finished bool   `json:",omitempty"` // its todo list
+	Deleted  bool   `json:",omitempty"`
 	Work     []work `json:",omitempty"`
 }
 
@@ -70,11 +70,13 @@ type News struct {
 
 // Types lists the events that Apply needs.
 func Types() []string {
-	return []string{
-		event.TypeSessionStarted, event.TypeModelReplied, event.TypeModelFailed, event.TypeToolFinished,
-		event.TypeTurnFinished, event.TypeTodoUpdated, event.TypeFishStruck, event.TypeOracleCast,
-		event.TypeFishConfigured, event.TypeLedgerCleared,
-	}
+	return append(BareTypes(), event.TypeSessionStarted, event.TypeSessionDeleted, event.TypeFishStruck,
+		event.TypeOracleCast, event.TypeFishConfigured, event.TypeLedgerCleared)
+}
+
+// BareTypes lists those that come often, and whose bodies Apply does not read.
+func BareTypes() []string {
+	return []string{event.TypeModelReplied, event.TypeModelFailed, event.TypeToolFinished, event.TypeTurnFinished, event.TypeTodoUpdated}
 }
 
 // Version tells whether a saved ledger still holds. It changes with the rules,
@@ -104,6 +106,23 @@ func (l *Ledger) clear() {
 	}
 }
 
+// forget drops what came from a deleted session's bodies, as a replay would. Its figures stay.
+func (l *Ledger) forget(id string) {
+	deleted := l.Sessions[id]
+	deleted.Deleted = true
+	for i := range l.Casts {
+		if l.Casts[i].Session == id {
+			l.Casts[i].Question = ""
+		}
+	}
+	for _, s := range l.Sessions {
+		if s.Project == deleted.Project && !s.Deleted {
+			return
+		}
+	}
+	delete(l.Folders, deleted.Project)
+}
+
 // entry returns what m holds for key, which it first makes if need be.
 func entry[V any](m map[string]*V, key string) *V {
 	if m[key] == nil {
@@ -122,6 +141,8 @@ func (l *Ledger) Apply(e event.Event, payload any) News {
 	case *event.SessionStarted:
 		s.Project = p.Project
 		l.Folders[p.Project] = cmp.Or(p.Body.Cwd, l.Folders[p.Project])
+	case *event.SessionDeleted:
+		l.forget(e.Session)
 	case *event.FishConfigured:
 		configure(&l.Settings, p)
 	case *event.LedgerCleared:
@@ -174,70 +195,6 @@ func (l *Ledger) enter(date string, s *session, t *tally) {
 	if t.merit() > 0 {
 		l.Feats.earnedOn(date)
 	}
-}
-
-// countCall enters a result under its tool, and returns what it adds to the other totals.
-func (l *Ledger) countCall(date string, p *event.ToolFinished) (t tally, cue event.StrikeCategory) {
-	d := entry(l.Days, date)
-	if d.Tools == nil {
-		d.Tools = map[string]*toolDay{}
-	}
-	tool, exit := entry(d.Tools, p.Tool), 0
-	if p.Exit != nil {
-		exit = *p.Exit
-	}
-	switch {
-	case p.Outcome == event.OK && exit == 0:
-		t[successes], cue = 1, event.StrikeToolOK
-		l.Feats.succeeded(p.Tool)
-	case p.Outcome == event.OK || p.Outcome == event.Failed:
-		t[tribulations], cue = 1, event.StrikeToolFail
-		l.Feats.failed()
-		tool.countFailure(p.Code, exit)
-	case p.Outcome == event.Denied:
-		t[denied] = 1
-	case p.Outcome == event.Cancelled:
-		t[cancelled] = 1
-	default:
-		t[unknown] = 1
-	}
-	if cue != "" {
-		t[toolMicros] = int64(math.Round(min(max(p.MS*1000, 0), longestMicros)))
-		tool.Times = tool.Times.with(t[toolMicros])
-	}
-	tool.Tally.add(&t)
-	return t, cue
-}
-
-func (d *toolDay) countFailure(code string, exit int) {
-	if exit != 0 {
-		code = cmp.Or(code, "exit")
-	}
-	code = cmp.Or(code, "failed")
-	if d.Failures == nil {
-		d.Failures = map[string]map[int]int64{}
-	}
-	if d.Failures[code] == nil {
-		d.Failures[code] = map[int]int64{}
-	}
-	d.Failures[code][exit]++
-}
-
-// noteWork returns a reminder for the first work of a night, which lasts from 23:00 to 05:00.
-func (l *Ledger) noteWork(at time.Time) *api.Night {
-	began := at
-	if hour := at.Hour(); hour < 5 {
-		began = time.Date(at.Year(), at.Month(), at.Day()-1, 0, 0, 0, 0, time.UTC)
-	} else if hour < 23 {
-		return nil
-	}
-	l.Feats.NightWork++
-	night := began.Format(time.DateOnly)
-	if night == l.Night.Night || !l.Settings.Enabled || !l.Settings.NightGuard {
-		return nil
-	}
-	l.Night = api.Night{Night: night, Time: at}
-	return new(l.Night)
 }
 
 // LastCasts reads up to n casts, the latest first.

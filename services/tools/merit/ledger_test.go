@@ -201,6 +201,20 @@ func TestClearingKeepsSettingsAndSessions(t *testing.T) {
 	same(t, column(b.report(t, api.LedgerRequest{By: api.ByModel}).Rows), "m=1")
 }
 
+func TestADeletedSessionLeavesItsFiguresAndNoWords(t *testing.T) {
+	b, cast := newBook(time.UTC), &event.OracleCast{Tosses: []int{7, 7, 7, 7, 7, 7}}
+	cast.Body.Question = "secret"
+	b.add("s", started("p"), cast)
+	b.add("t", started("p"), call("read", event.OK), &event.SessionDeleted{})
+	same(t, column(b.report(t, api.LedgerRequest{By: api.ByProject}).Rows), "p/src/p=2")
+	same(t, b.LastCasts(1)[0].Question, "secret")
+	b.add("s", &event.SessionDeleted{})
+	same(t, column(b.report(t, api.LedgerRequest{By: api.ByProject}).Rows), "p=2")
+	if saved := string(event.JSON(b.Ledger)); strings.Contains(saved, "secret") || strings.Contains(saved, "/src") {
+		t.Errorf("the saved ledger is %s", saved)
+	}
+}
+
 func TestTheLatestCastsAreKept(t *testing.T) {
 	b := newBook(time.UTC)
 	for i := range KeptCasts + 5 {
