@@ -11,11 +11,8 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/mattn/go-sqlite3"
+	_ "github.com/mattn/go-sqlite3" // the driver
 )
-
-// This type exists only with cgo, so a build without it fails here and not at run time.
-var _ sqlite3.Error
 
 // schemaVersion is stored as the database's user_version.
 const schemaVersion = 1
