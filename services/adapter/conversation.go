@@ -19,7 +19,7 @@ const forgetAfter = 2 * time.Minute
 
 // conversations answers the agent's questions.
 type conversations struct {
-	model  model
+	models *catalog
 	limits config.Adapter
 	live   *live.Publisher
 
@@ -29,9 +29,10 @@ type conversations struct {
 
 // conversation is a session's history, and the last request made with it.
 type conversation struct {
-	request provider.Request
-	count   int // of messages
-	last    *generation
+	thread          int
+	tools, messages []byte
+	count           int // of messages
+	last            *generation
 }
 
 // generation outlives the agent that asked for it, so that its successor gets
@@ -45,37 +46,39 @@ type generation struct {
 }
 
 func (cs *conversations) ask(ctx context.Context, q api.Question) (api.Answer, error) {
+	m := cs.models.use(q.Model)
 	cs.mu.Lock()
 	c := cs.bySession[q.Session]
-	if c == nil && q.From == 0 {
-		c = &conversation{request: provider.Request{Tools: q.Tools}}
-		cs.bySession[q.Session] = c
-	}
-	if c == nil || q.From > c.count {
-		cs.mu.Unlock()
-		return api.Answer{Resend: true}, nil
-	}
-	if g := c.last; g != nil && g.id == q.ID {
+	if c != nil && c.last.id == q.ID {
+		g := c.last
 		cs.mu.Unlock()
 		<-g.done
 		return g.answer, g.err
-	} else if g != nil {
-		g.cancel()
+	}
+	if c != nil {
+		c.last.cancel()
+	}
+	if q.From == 0 {
+		c = &conversation{thread: q.Thread, tools: q.Tools}
+		cs.bySession[q.Session] = c
+	}
+	if c == nil || c.thread != q.Thread || q.From > c.count {
+		cs.mu.Unlock()
+		return api.Answer{Resend: true}, nil
 	}
 	for _, message := range q.Messages[min(c.count-q.From, len(q.Messages)):] {
-		if c.count++; c.count > 1 {
-			c.request.Messages = append(c.request.Messages, ',')
-		}
-		c.request.Messages = append(c.request.Messages, message...)
+		c.messages = provider.AppendMessage(c.messages, message)
+		c.count++
 	}
-	request := provider.Request{Tools: c.request.Tools, Messages: slices.Clip(c.request.Messages)}
+	request := m.request(c.tools, slices.Clip(c.messages))
+	request.Session = q.Session
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	g := &generation{id: q.ID, cancel: cancel, done: make(chan struct{})}
 	c.last = g
 	cs.mu.Unlock()
 
-	g.answer, g.err = cs.generate(ctx, q, request), ctx.Err()
+	g.answer, g.err = cs.generate(ctx, q, m, request), ctx.Err()
 	close(g.done)
 	cs.forgetLater(q.Session, q.ID)
 	return g.answer, g.err
@@ -100,18 +103,19 @@ func (cs *conversations) cancel(_ context.Context, ref api.QuestionRef) (api.Non
 	return api.None{}, nil
 }
 
-func (cs *conversations) generate(ctx context.Context, q api.Question, request provider.Request) api.Answer {
+func (cs *conversations) generate(ctx context.Context, q api.Question, m model, request provider.Request) api.Answer {
 	text, reasoning := cs.live.Open(q.Session, q.ID, live.Text), cs.live.Open(q.Session, q.ID, live.Reasoning)
 	defer text.Close()
 	defer reasoning.Close()
 	start := time.Now()
 	thought := &stopwatch{Writer: reasoning, last: start}
-	r := cs.model.Reply(ctx, request, provider.Sink{Text: text, Reasoning: thought})
+	r := m.Reply(ctx, request, provider.Sink{Text: text, Reasoning: thought})
 	if r.Outcome != provider.OK {
-		return cs.model.failed(r, q.Attempt, cs.limits)
+		return m.failed(r, start, q.Attempt, cs.limits)
 	}
 	return api.Answer{Reply: r.Reply, Replied: &event.ModelReplied{
-		Model: cs.model.info.Model, Usage: r.Usage, MS: time.Since(start).Milliseconds(), ThinkMS: thought.last.Sub(start).Milliseconds(),
+		Model: m.name, Usage: r.Usage, CostUSD: m.cost(r, start), Context: m.Context,
+		MS: time.Since(start).Milliseconds(), ThinkMS: thought.last.Sub(start).Milliseconds(),
 	}}
 }
 

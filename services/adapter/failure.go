@@ -45,44 +45,60 @@ func (m model) explain(r provider.Result) explanation {
 	const later = "try again later"
 	switch r.Outcome {
 	case provider.NotSetUp:
-		return explanation{"no model is set up: " + r.Detail + ", and start Muyu again", never}
+		return explanation{"no model is set up: " + r.Detail, never}
+	case provider.Blocked:
+		return explanation{r.Detail, never}
 	case provider.Auth:
-		return say(never, m.server+" refused the key", "correct "+m.keyVariable+", and start Muyu again")
+		return say(never, m.source.host+" refused the key", m.keyRemedy())
 	case provider.NoBalance:
-		return say(never, "the account at "+m.server+" has no balance", "top it up")
+		return say(never, "the account at "+m.source.host+" has no balance", "top it up")
 	case provider.NotAnAPI:
-		return say(never, m.server+" has no such model or API", "check "+config.ModelVariable+" and "+config.BaseURLVariable+", which usually ends in /v1")
+		return say(never, m.source.host+" has no such model or API", "check the model's name and "+m.source.urlSetting()+", which usually ends in /v1")
 	case provider.TooLong:
 		return say(never, "the conversation overflows the model's context", "start a new session, or use a model with a larger context")
 	case provider.Filtered:
-		return say(never, m.server+" filtered the reply", "put the request another way")
+		return say(never, m.source.host+" filtered the reply", "put the request another way")
 	case provider.Refused:
-		return say(never, m.server+" refused the request", "check the model's name and settings")
+		return say(never, m.source.host+" refused the request", "check the model's name and settings")
 	case provider.Length:
 		return say(asSlip, "the reply hit the model's output limit", "ask for less at once, or raise adapter.max_tokens")
-	case provider.BadArguments, provider.MarkupLeak:
+	case provider.BadArguments, provider.MarkupLeak, provider.Malformed:
 		return say(asSlip, "the model made a malformed tool call", "try again, or use another model")
 	case provider.Empty:
 		return say(asSlip, "the model gave an empty reply", "try again, or check that the conversation fits its context")
 	case provider.Unreachable:
-		return say(asFault, "cannot reach "+m.server, "check that it is running, the network, and "+config.BaseURLVariable)
+		return say(asFault, "cannot reach "+m.source.host, "check that it is running, the network, and "+m.source.urlSetting())
 	case provider.RateLimited:
-		return say(asFault, m.server+" is limiting requests", later)
+		return say(asFault, m.source.host+" is limiting requests", later)
 	case provider.Silent:
-		return say(asFault, m.server+" went silent", later+", or raise adapter.idle_timeout_s")
+		return say(asFault, m.source.host+" went silent", later+", or raise adapter.idle_timeout_s")
 	case provider.Truncated:
-		return say(asFault, "the reply from "+m.server+" was cut off", later)
+		return say(asFault, "the reply from "+m.source.host+" was cut off", later)
 	default:
-		return say(asFault, m.server+" failed", later)
+		return say(asFault, m.source.host+" failed", later)
 	}
+}
+
+func (m model) keyRemedy() string {
+	if m.source.name == envSource || m.source.KeyEnv != "" && m.key == variable(m.source.KeyEnv) && m.key != "" {
+		return "correct " + m.source.KeyEnv + ", and start Muyu again"
+	}
+	return "run `muyu login " + m.source.name + "`"
+}
+
+func (s *source) urlSetting() string {
+	if s.name == envSource {
+		return config.BaseURLVariable
+	}
+	return "providers." + s.name + ".base_url"
 }
 
 // failed says whether and when to try again. The agent logs that and does the
 // waiting, so the count of attempts survives a restart of either process.
-func (m model) failed(r provider.Result, attempt int, limits config.Adapter) api.Answer {
+func (m model) failed(r provider.Result, began time.Time, attempt int, limits config.Adapter) api.Answer {
 	e := m.explain(r)
 	answer := api.Answer{
-		Failed: &event.ModelFailed{Model: m.info.Model, Code: string(r.Outcome), Attempt: attempt, Usage: r.Usage},
+		Failed: &event.ModelFailed{Model: m.name, Code: string(r.Outcome), Attempt: attempt, Usage: r.Usage, CostUSD: m.cost(r, began)},
 		Error:  e.message, Note: correction(r),
 	}
 	retries := map[retry]int{asSlip: min(slipRetries, limits.Retries), asFault: limits.Retries}[e.retry]

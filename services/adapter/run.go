@@ -3,7 +3,6 @@ package adapter
 
 import (
 	"context"
-	"slices"
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
@@ -23,21 +22,11 @@ func Run(ctx context.Context, cfg config.Config) error {
 	}
 	defer conn.Close()
 
-	m := choose(cfg)
-	cs := &conversations{model: m, limits: cfg.Adapter, live: live.NewPublisher(conn), bySession: map[string]*conversation{}}
+	models := newCatalog(cfg, serveSignIn(conn, cfg))
+	cs := &conversations{models: models, limits: cfg.Adapter, live: live.NewPublisher(conn), bySession: map[string]*conversation{}}
 	api.AskModel.Handle(conn, cs.ask)
 	api.CancelModel.Handle(conn, cs.cancel)
-	api.DescribeModel.Handle(conn, m.describe)
+	api.DescribeModel.Handle(conn, models.describe)
+	api.ListModels.Handle(conn, models.list)
 	return server.Serve(ctx)
-}
-
-func (m model) describe(_ context.Context, req api.DescribeRequest) (api.ModelInfo, error) {
-	info, own := m.info, config.ProviderDigests()
-	for name, digest := range req.Variables {
-		if own[name] != digest {
-			info.Differ = append(info.Differ, name)
-		}
-	}
-	slices.Sort(info.Differ)
-	return info, nil
 }

@@ -12,6 +12,10 @@ var (
 		Name: "model.describe", Scope: Owner, Owner: "adapter", Route: "GET /api/model",
 		Doc: "Name the model in use, and what keeps it from working.",
 	})
+	ListModels = declare[ListModelsRequest, ModelList](Spec{
+		Name: "model.list", Scope: Owner, Owner: "adapter", Route: "GET /api/models",
+		Doc: "List the models that a session can choose.",
+	})
 	AskModel = declare[Question, Answer](Spec{
 		Name: "model.ask", Scope: Service, Owner: "adapter",
 		Doc: "Get the model's next reply. Asking again with the same id joins the request under way.",
@@ -31,10 +35,34 @@ type DescribeRequest struct {
 // ModelInfo describes the model.
 type ModelInfo struct {
 	Model    string   `json:"model"`
+	Provider string   `json:"provider"`
+	Protocol string   `json:"protocol"`          // how it calls tools: "native" or "text"
+	Context  int      `json:"context,omitempty"` // in tokens, where it is known
+	Prices   *Prices  `json:"prices,omitempty"`
+	Default  bool     `json:"default,omitempty"`
 	Images   bool     `json:"images,omitempty"` // it takes images
 	Scripted bool     `json:"scripted,omitempty"`
 	Problem  string   `json:"problem,omitempty"`
 	Differ   []string `json:"differ,omitempty"` // the caller's variables that the adapter has otherwise
+}
+
+// Prices are in US dollars for a million tokens.
+type Prices struct {
+	Input  float64 `json:"input" toml:"input"`
+	Cached float64 `json:"cached" toml:"cached"` // input that the provider had in its cache
+	Output float64 `json:"output" toml:"output"`
+}
+
+// ListModelsRequest may name a provider, whose server is then asked what it has.
+type ListModelsRequest struct {
+	Provider string `json:"provider,omitempty"`
+}
+
+// ModelList has the default model first.
+type ModelList struct {
+	Models []ModelInfo `json:"models"`
+	// Open names the providers that take any model, as PROVIDER/NAME.
+	Open []string `json:"open,omitempty"`
 }
 
 // QuestionRef names one request to the model.

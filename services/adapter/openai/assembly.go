@@ -21,6 +21,7 @@ type chunk struct {
 		Prompt        int `json:"prompt_tokens"`
 		Completion    int `json:"completion_tokens"`
 		Hit           int `json:"prompt_cache_hit_tokens"`
+		Cost          any // OpenRouter's is a number, in dollars
 		PromptDetails struct {
 			Cached int `json:"cached_tokens"`
 		} `json:"prompt_tokens_details"`
@@ -47,6 +48,7 @@ type assembly struct {
 	details         details
 	calls           calls
 	usage           event.Usage
+	cost            float64
 	finish          string
 	failure         *provider.Result
 }
@@ -67,6 +69,7 @@ func (a *assembly) add(data []byte) bool {
 	}
 	if u := c.Usage; u != nil {
 		a.usage = event.Usage{Prompt: u.Prompt, Cached: max(u.Hit, u.PromptDetails.Cached), Completion: u.Completion, Reasoning: u.CompletionDetails.Reasoning}
+		a.cost, _ = u.Cost.(float64)
 	}
 	for _, choice := range c.Choices[:min(1, len(c.Choices))] {
 		a.finish = cmp.Or(choice.FinishReason, a.finish)
@@ -107,7 +110,7 @@ func (a *assembly) result(broken error) provider.Result {
 	if reply.Reasoning == "" {
 		reply.Reasoning, reply.Text = splitUnopened(reply.Text)
 	}
-	r := provider.Result{Outcome: provider.OK, Reply: reply, Usage: a.usage}
+	r := provider.Result{Outcome: provider.OK, Reply: reply, Usage: a.usage, CostUSD: a.cost}
 	switch {
 	case a.failure != nil:
 		r.Outcome, r.Detail = a.failure.Outcome, a.failure.Detail

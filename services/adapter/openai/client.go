@@ -20,12 +20,10 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// Settings choose a server and a model.
+// Settings choose a server.
 type Settings struct {
 	BaseURL     string
-	Key         string
-	Model       string // empty leaves the choice to the server
-	MaxTokens   int
+	DeepSeek    bool // it has a switch of its own for thinking
 	IdleTimeout time.Duration
 }
 
@@ -33,7 +31,6 @@ type Settings struct {
 type Client struct {
 	Settings
 	endpoint string
-	opening  []byte // of every request, up to its tools
 	http     *http.Client
 	// plain is set once the server has refused reasoning_content, as OpenAI's
 	// stricter imitators do. DeepSeek, on the contrary, insists on it.
@@ -47,15 +44,9 @@ func New(s Settings) (*Client, error) {
 		return nil, errors.New("it must be a URL such as http://127.0.0.1:8080/v1")
 	}
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions") + "/chat/completions"
-	opening := event.JSON(struct {
-		Model     string          `json:"model,omitempty"`
-		MaxTokens int             `json:"max_tokens,omitempty"`
-		Stream    bool            `json:"stream"`
-		Options   map[string]bool `json:"stream_options"`
-	}{s.Model, s.MaxTokens, true, map[string]bool{"include_usage": true}})
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 64
-	return &Client{Settings: s, endpoint: base.String(), opening: opening[:len(opening)-1], http: &http.Client{Transport: transport}}, nil
+	return &Client{Settings: s, endpoint: base.String(), http: &http.Client{Transport: transport}}, nil
 }
 
 // Reply implements [provider.Provider].
@@ -64,8 +55,8 @@ func (c *Client) Reply(ctx context.Context, req provider.Request, out provider.S
 	if result.Outcome == provider.Refused && refusesReasoning(result.Detail) && !c.plain.Swap(true) {
 		result = c.attempt(ctx, req, out)
 	}
-	if c.Key != "" { // servers quote a key that they refuse
-		result.Detail = strings.ReplaceAll(result.Detail, c.Key, "[key]")
+	if req.Key != "" { // servers quote a key that they refuse
+		result.Detail = strings.ReplaceAll(result.Detail, req.Key, "[key]")
 	}
 	return result
 }
@@ -103,7 +94,7 @@ func (c *Client) request(ctx context.Context, req provider.Request) *http.Reques
 	if c.plain.Load() {
 		req.Messages = withoutReasoning(req.Messages)
 	}
-	parts := net.Buffers{c.opening}
+	parts := net.Buffers{c.opening(req)}
 	if len(req.Tools) > 0 {
 		parts = append(parts, []byte(`,"tools":`), req.Tools)
 	}
@@ -120,10 +111,30 @@ func (c *Client) request(ctx context.Context, req provider.Request) *http.Reques
 	}
 	r.Header.Set("Content-Type", "application/json")
 	r.Header.Set("User-Agent", "muyu")
-	if c.Key != "" {
-		r.Header.Set("Authorization", "Bearer "+c.Key)
+	if req.Key != "" {
+		r.Header.Set("Authorization", "Bearer "+req.Key)
 	}
 	return r
+}
+
+// opening is a request up to its tools.
+func (c *Client) opening(req provider.Request) []byte {
+	members := map[string]any{"stream": true, "stream_options": map[string]bool{"include_usage": true}}
+	if req.Model != "" {
+		members["model"] = req.Model
+	}
+	if req.MaxTokens > 0 {
+		members["max_tokens"] = req.MaxTokens
+	}
+	if c.DeepSeek && req.Effort == "none" {
+		members["thinking"] = map[string]string{"type": "disabled"}
+	} else if req.Effort != "" {
+		members["reasoning_effort"] = req.Effort
+	}
+	for name, value := range req.Options {
+		members[name] = value
+	}
+	return bytes.TrimSuffix(event.JSON(members), []byte("}"))
 }
 
 func refusesReasoning(detail string) bool {

@@ -3,6 +3,7 @@ package provider
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"time"
 
@@ -16,10 +17,18 @@ type Provider interface {
 	Reply(ctx context.Context, req Request, out Sink) Result
 }
 
-// Request is a conversation, already encoded in the Chat Completions format.
+// Request is a conversation, already encoded in the Chat Completions format, and who is to answer it.
 type Request struct {
-	Tools    []byte // an array, or empty
-	Messages []byte // objects separated by commas, with no brackets around them
+	Model     string // as the provider knows it; empty leaves the choice to the server
+	Key       string // looked up for each request, so a new one counts at once
+	Effort    string // "none" turns thinking off; empty leaves it to the server
+	MaxTokens int
+	Session   string // empty for a client of the HTTP port
+	// TextTools says that Messages describe tools in words, and the reply may hold commands.
+	TextTools bool
+	Options   map[string]json.RawMessage // further members of the request, from a client of the HTTP port
+	Tools     []byte                     // an array, or empty
+	Messages  []byte                     // objects separated by commas, with no brackets around them
 }
 
 // Sink takes a reply's two streams.
@@ -47,6 +56,8 @@ const (
 	NoBalance    Outcome = "no_balance"
 	Unreachable  Outcome = "unreachable"
 	NotSetUp     Outcome = "not_set_up"
+	Malformed    Outcome = "malformed" // the reply breaks the text protocol
+	Blocked      Outcome = "blocked"   // never retried; Detail is the whole message, cause and remedy
 )
 
 // Result is what came of an attempt.
@@ -54,6 +65,7 @@ type Result struct {
 	Outcome    Outcome
 	Reply      event.Reply
 	Usage      event.Usage
-	Detail     string // the server's or the system's own words
+	CostUSD    float64 // where the server itself says
+	Detail     string  // the server's or the system's own words
 	RetryAfter time.Duration
 }

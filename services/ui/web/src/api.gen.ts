@@ -365,6 +365,10 @@ export type LedgerSummary = {
   achievements: Array<Achievement> | null;
 };
 
+export type ListModelsRequest = {
+  provider?: string;
+};
+
 export type ListRequest = {
   cwd?: string;
   parent?: string;
@@ -379,10 +383,20 @@ export type MessageRef = {
 
 export type ModelInfo = {
   model: string;
+  provider: string;
+  protocol: string;
+  context?: number;
+  prices?: Prices;
+  default?: boolean;
   images?: boolean;
   scripted?: boolean;
   problem?: string;
   differ?: Array<string>;
+};
+
+export type ModelList = {
+  models: Array<ModelInfo> | null;
+  open?: Array<string>;
 };
 
 export type Najia = {
@@ -452,6 +466,8 @@ export interface OpsByName {
   "message.send": { request: SendRequest; reply: Sent };
   /** Name the model in use, and what keeps it from working. */
   "model.describe": { request: DescribeRequest; reply: ModelInfo };
+  /** List the models that a session can choose. */
+  "model.list": { request: ListModelsRequest; reply: ModelList };
   /** Cast a hexagram, for 1 merit. Without `coins` or `lines`, Muyu tosses the coins. */
   "oracle.cast": { request: CastRequest; reply: Cast };
   /** The last 100 casts, the latest first. */
@@ -515,6 +531,12 @@ export type PlanRequest = {
   max_steps?: number;
   max_seconds?: number;
   max_usd?: number;
+};
+
+export type Prices = {
+  input: number;
+  cached: number;
+  output: number;
 };
 
 export type Query = {
@@ -686,6 +708,7 @@ export const routes = {
   "message.edit": ["PATCH", "/api/sessions/:session/messages/:message"],
   "message.send": ["POST", "/api/sessions/:session/messages"],
   "model.describe": ["GET", "/api/model"],
+  "model.list": ["GET", "/api/models"],
   "oracle.cast": ["POST", "/dsh-cyber-muyu/api/oracle"],
   "oracle.list": ["GET", "/dsh-cyber-muyu/api/casts"],
   "permission.list": ["GET", "/api/permissions"],

@@ -1,0 +1,55 @@
+package adapter
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/muyu-harness/muyu/services/adapter/provider"
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/config"
+)
+
+// model is all that one request needs to know of who answers it.
+type model struct {
+	provider.Provider
+	config.Model
+	name   string
+	source *source
+	key    string
+}
+
+func (m model) request(tools, messages []byte) provider.Request {
+	return provider.Request{Model: m.ID, Key: m.key, Effort: m.Effort, MaxTokens: m.MaxTokens, Tools: tools, Messages: messages}
+}
+
+func (m model) info() api.ModelInfo {
+	info := api.ModelInfo{
+		Model: m.name, Provider: m.source.name, Protocol: cmp.Or(m.Protocol, "native"), Context: m.Context, Prices: m.Prices,
+		Images: m.Images != nil && *m.Images, Scripted: m.source.name == scriptSource,
+	}
+	if reason, ok := m.Provider.(missing); ok {
+		info.Problem = m.explain(provider.Result{Outcome: provider.NotSetUp, Detail: string(reason)}).message
+	}
+	return info
+}
+
+// cost is in dollars, and 0 where it is unknown.
+func (m model) cost(r provider.Result, at time.Time) float64 {
+	if m.Prices == nil || r.CostUSD > 0 {
+		return r.CostUSD
+	}
+	u, p := r.Usage, m.Prices
+	cached := min(u.Cached, u.Prompt)
+	cost := (float64(u.Prompt-cached)*p.Input + float64(cached)*cmp.Or(p.Cached, p.Input) + float64(u.Completion)*p.Output) / 1e6
+	if m.source.isDeepSeek() && !deepSeekPeak(at) {
+		cost /= 2
+	}
+	return cost
+}
+
+// deepSeekPeak knows nothing of Chinese holidays, which are off-peak too.
+func deepSeekPeak(at time.Time) bool {
+	at = at.UTC()
+	day, hour := at.Weekday(), at.Hour()
+	return day != time.Saturday && day != time.Sunday && (hour >= 1 && hour < 4 || hour >= 6 && hour < 10)
+}
