@@ -103,7 +103,7 @@ func TestMCPOffersOneShellWhoseCallsAreEvents(t *testing.T) {
 }
 
 func TestMCPFollowsJobsWithItsOneTool(t *testing.T) {
-	s := newStack(t).configure("[shell]\njob_after_s = 1")
+	s := newStack(t).configure("[shell]\njob_after_s = 1").up()
 	c := startMCP(s)
 	text, slow := c.call("shell", object{"command": "until [ -e release ]; do sleep 0.05; done; echo finished"}, false)
 	wantText(t, text, `call shell with {"session_id":"`+slow+`"`)
@@ -112,6 +112,8 @@ func TestMCPFollowsJobsWithItsOneTool(t *testing.T) {
 	wantText(t, text, "finished")
 
 	_, job := c.call("shell", object{"command": "while read x; do echo got $x; done", "background": true}, false)
+	s.must(c.Close())
+	c = startMCP(s) // the job outlasts its server
 	text, _ = c.call("shell", object{"session_id": job, "action": "write", "input": "it\n", "until": "got", "timeout_s": 60}, false)
 	wantText(t, text, "got it")
 	c.call("shell", object{"session_id": job, "action": "kill"}, false)

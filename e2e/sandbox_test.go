@@ -72,3 +72,12 @@ func TestSandboxLetsNpmInstall(t *testing.T) {
 	wantText(t, results[0], "added 1 package", "_cacache")
 	wantEqual(t, "its script's work", s.read("node_modules/dep/built"), "built\n")
 }
+
+func TestSandboxHoldsPowerShell(t *testing.T) {
+	need(t, "pwsh")
+	s := confine(newStack(t).configure("[shell]\nprogram = 'pwsh'"))
+	results := inAuto(s, runs("Set-Content inside 木鱼; New-TemporaryFile", "Set-Content ../outside x -ErrorAction Stop"))
+	wantEqual(t, strings.Join(results, "\n"), outcomes(s), "ok failed")
+	wantText(t, results[1], "sandbox may have blocked this")
+	wantEqual(t, "files", s.read("inside")+s.read("../outside"), "木鱼\n")
+}

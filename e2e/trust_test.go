@@ -12,14 +12,15 @@ import (
 )
 
 // confinedStack has a user's home of its own beside the workspace, and needs a sandbox.
-func confinedStack(t *testing.T, env ...string) *stack {
-	s := newStack(t)
+func confinedStack(t *testing.T, env ...string) *stack { return confine(newStack(t), env...) }
+
+func confine(s *stack, env ...string) *stack {
 	s.write("../user/.ssh/id", "PRIVATE")
 	s.env = append(append(s.env, "HOME="+filepath.Join(s.dir, "../user"), "TMPDIR="+filepath.Dir(s.dir)), env...)
 	if w := do(s.up(), api.InspectWorkspace, api.FolderRef{Cwd: s.dir}); !w.Sandbox && os.Getenv("CI") == "true" {
-		t.Fatal(w.Gaps)
+		s.t.Fatal(w.Gaps)
 	} else if !w.Sandbox {
-		t.Skip(w.Gaps)
+		s.t.Skip(w.Gaps)
 	}
 	return s
 }

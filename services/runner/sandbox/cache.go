@@ -10,7 +10,10 @@ import (
 
 // cache is a folder that a build tool cannot work without. Its neighbours stay
 // read-only: ~/.cache, ~/.cargo and ~/go also hold code that the user's own shell runs.
-type cache struct{ program, path string }
+type cache struct {
+	program, path string
+	writable      bool // if not, it holds code, and only has to exist
+}
 
 // caches finds the build caches as the tools themselves would in this environment.
 func caches(env []string) []cache {
@@ -20,33 +23,37 @@ func caches(env []string) []cache {
 		}
 		return filepath.Join(otherwise...)
 	}
+	const writable, readOnly = true, false
 	user := at("HOME", "/nonexistent")
 	xdg := at("XDG_CACHE_HOME", user, ".cache")
 	native, data := xdg, at("XDG_DATA_HOME", user, ".local/share")
+	modules, profiles := data+"/powershell/Modules", at("XDG_CONFIG_HOME", user, ".config")+"/powershell"
 	if runtime.GOOS == "darwin" {
 		native, data = user+"/Library/Caches", user+"/Library"
 	}
 	gopath, cargo := at("GOPATH", user, "go"), at("CARGO_HOME", user, ".cargo")
 	return []cache{
-		{"go", at("GOCACHE", native, "go-build")},
-		{"go", at("GOMODCACHE", gopath, "pkg/mod")},
-		{"go", gopath + "/pkg/sumdb"},
-		{"golangci-lint", at("GOLANGCI_LINT_CACHE", native, "golangci-lint")},
-		{"npm", at("npm_config_cache", at("NPM_CONFIG_CACHE", user, ".npm"))},
-		{"npm", native + "/node-gyp"},
-		{"corepack", at("COREPACK_HOME", xdg, "node/corepack")},
-		{"pnpm", native + "/pnpm"},
-		{"pnpm", at("PNPM_HOME", data, "pnpm") + "/store"},
-		{"yarn", at("YARN_CACHE_FOLDER", native, "yarn")},
-		{"bun", user + "/.bun/install/cache"},
-		{"deno", at("DENO_DIR", native, "deno")},
-		{"pip", at("PIP_CACHE_DIR", native, "pip")},
-		{"uv", at("UV_CACHE_DIR", xdg, "uv")},
-		{"cargo", cargo + "/registry"},
-		{"cargo", cargo + "/git"},
-		{"mvn", user + "/.m2/repository"},
-		{"ccache", at("CCACHE_DIR", native, "ccache")},
-		{"pwsh", xdg + "/powershell"},
+		{"go", at("GOCACHE", native, "go-build"), writable},
+		{"go", at("GOMODCACHE", gopath, "pkg/mod"), writable},
+		{"go", gopath + "/pkg/sumdb", writable},
+		{"golangci-lint", at("GOLANGCI_LINT_CACHE", native, "golangci-lint"), writable},
+		{"npm", at("npm_config_cache", at("NPM_CONFIG_CACHE", user, ".npm")), writable},
+		{"npm", native + "/node-gyp", writable},
+		{"corepack", at("COREPACK_HOME", xdg, "node/corepack"), writable},
+		{"pnpm", native + "/pnpm", writable},
+		{"pnpm", at("PNPM_HOME", data, "pnpm") + "/store", writable},
+		{"yarn", at("YARN_CACHE_FOLDER", native, "yarn"), writable},
+		{"bun", user + "/.bun/install/cache", writable},
+		{"deno", at("DENO_DIR", native, "deno"), writable},
+		{"pip", at("PIP_CACHE_DIR", native, "pip"), writable},
+		{"uv", at("UV_CACHE_DIR", xdg, "uv"), writable},
+		{"cargo", cargo + "/registry", writable},
+		{"cargo", cargo + "/git", writable},
+		{"mvn", user + "/.m2/repository", writable},
+		{"ccache", at("CCACHE_DIR", native, "ccache"), writable},
+		{"pwsh", xdg + "/powershell", writable},
+		{"pwsh", modules, readOnly},
+		{"pwsh", profiles, readOnly},
 	}
 }
 

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -14,7 +15,9 @@ func (p Policy) Explain(output string) string {
 	}
 	denied := mentions("permission denied", "operation not permitted", "read-only file system", "eacces", "eperm", "erofs", "' is denied")
 	secret := slices.IndexFunc(p.Hidden, func(path string) bool {
-		return strings.Contains(output, path) && exists(path) && (denied || mentions("no such file", "cannot find"))
+		relative, err := filepath.Rel(p.Workspace, path)
+		named := strings.Contains(output, path) || err == nil && strings.Contains(output, relative)
+		return named && exists(path) && (denied || mentions("no such file", "cannot find")) // root finds a covered folder empty
 	})
 	var limit string
 	switch {

@@ -39,7 +39,8 @@ func hiddenPaths(cfg config.Config, workspace string) []string {
 	system := map[string]string{"linux": linuxCredentials, "darwin": macCredentials, "windows": windowsCredentials}[runtime.GOOS]
 	hidden = append(hidden, below(user, credentials+","+system)...)
 	for _, path := range below(user, shellFiles) {
-		if !within(workspace, path) { // whoever works on their dotfiles means to show them
+		// Whoever works in the folder that these link to means to show them.
+		if !within(workspace, path) || within(workspace, user) {
 			hidden = append(hidden, path)
 		}
 	}

@@ -17,6 +17,8 @@ func within(folder, path string) bool {
 	return ok
 }
 
+func overlap(a, b string) bool { return within(a, b) || within(b, a) }
+
 // cutFolder returns what follows folder in path, by any spelling that the system takes for the same.
 // Walks ask it about every file, so it allocates nothing for ASCII.
 func cutFolder(system, folder, path string) (rest string, ok bool) {

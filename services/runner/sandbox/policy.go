@@ -87,7 +87,9 @@ func (p Policy) Status() (ok bool, gaps []string) {
 // [Prepare], and cmd must not use Pdeathsig: the thread that starts it ends at once.
 func (p Policy) Start(cmd *exec.Cmd) error {
 	env := cmd.Environ()
-	cmd.Env = append(env, "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp, "TMPPREFIX="+p.Temp+"/zsh")
+	cmd.Env = append(env, "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp, "TMPPREFIX="+p.Temp+"/zsh",
+		// Java alone ignores TMPDIR.
+		strings.TrimSpace(`JAVA_TOOL_OPTIONS="-Djava.io.tmpdir=`+p.Temp+`" `+getenv(env, "JAVA_TOOL_OPTIONS")))
 	return p.start(cmd, env)
 }
 
@@ -111,7 +113,7 @@ func (p Policy) ready(env []string) ([]string, error) {
 	}
 	writable := p.roots()
 	for _, c := range caches(env) {
-		if folder, ok := p.grant(c.path); ok && c.ensure(env) {
+		if folder, ok := p.grant(c.path); ok && c.ensure(env) && c.writable {
 			writable = append(writable, folder)
 		}
 	}
@@ -149,11 +151,17 @@ func (p Policy) grant(path string) (string, bool) {
 // secretNear returns a hidden path that exists above, at or below folder.
 func (p Policy) secretNear(folder string) string {
 	for _, secret := range p.Hidden {
-		if (within(folder, secret) || within(secret, folder)) && exists(secret) {
+		if overlap(folder, secret) && exists(secret) {
 			return secret
 		}
 	}
 	return ""
+}
+
+// Under returns the policy with only the hidden paths that a walk of folder can meet, which makes CanRead cheaper.
+func (p Policy) Under(folder string) Policy {
+	p.Hidden = slices.DeleteFunc(slices.Clone(p.Hidden), func(secret string) bool { return !overlap(folder, secret) })
+	return p
 }
 
 // CanRead says why a file tool may not read an absolute path whose links are resolved.

@@ -71,7 +71,7 @@ func TestFileToolLimits(t *testing.T) {
 		"muyu": "", "muyu/secret": "", "user/.ssh/id": "", "user/.netrc": "", "user/.bashrc": "", "user/.kube/config": "", "vault/key": "", "private/x": "",
 	} {
 		got := ""
-		if policy.CanRead(p.at(name)) == nil {
+		if policy.CanRead(p.at(name)) == nil || policy.Under(filepath.Dir(p.at(name))).CanRead(p.at(name)) == nil {
 			got += "r"
 		}
 		if policy.CanWrite(p.at(name)) == nil {
@@ -99,7 +99,7 @@ func TestWorkspaceThatOverlapsASecret(t *testing.T) {
 		if ok, why := policy.Status(); ok || len(why) != 1 || !strings.Contains(why[0], "overlaps") {
 			t.Errorf("%q: %v, %q", workspace, ok, why)
 		}
-		if policy.Start(exec.Command("git", "version")) == nil || policy.CanRead(p.at("muyu/secret")) == nil {
+		if policy.Start(exec.Command("git", "version")) == nil || policy.CanRead(p.at("muyu/secret")) == nil || policy.CanWrite(p.at("user/.bashrc")) == nil {
 			t.Errorf("%q is open", workspace)
 		}
 	}

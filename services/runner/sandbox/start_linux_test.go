@@ -37,7 +37,7 @@ func TestCommandsWriteOnlyInside(t *testing.T) {
 
 func TestCommandsReadNoSecret(t *testing.T) {
 	eachWay(t, func(k *keeper) {
-		k.blocks("it hides", "cat "+k.at("muyu/secret"), "cat ~/.ssh/id", "cat ~/.netrc", ". ~/.bashrc")
+		k.blocks("it hides", "cat "+k.at("muyu/secret"), "cat ../muyu/secret", "cat ~/.ssh/id", "cat ~/.netrc", ". ~/.bashrc")
 		k.blocks("", "ln -s ../muyu link; cat link/secret", "ln ../muyu/secret hard", "cat /proc/self/root$HOME/.ssh/id", "ls ../muyu | grep secret")
 
 		// What has changed since the last command counts for the next.
@@ -62,8 +62,8 @@ func TestCommandsReachNoOtherProcess(t *testing.T) {
 		k.must(other.Start())
 		defer func() { _, _ = other.Process.Kill(), other.Wait() }()
 		for _, pid := range []string{fmt.Sprint(other.Process.Pid), "$PPID"} {
-			k.blocks("other processes", "cat /proc/"+pid+"/environ", "cat /proc/"+pid+"/task/*/environ", ": < /proc/"+pid+"/mem",
-				"cat /proc/"+pid+"/root$PWD/../muyu/secret")
+			k.blocks("other processes", "cat /proc/"+pid+"/environ", "cat /proc/"+pid+"/task/*/environ", ": < /proc/"+pid+"/mem")
+			k.blocks("it hides", "cat /proc/"+pid+"/root$PWD/../muyu/secret")
 			if landlockABI() >= abiScopes {
 				k.blocks("job tool", "kill -0 "+pid)
 			}
