@@ -148,7 +148,7 @@ func TestMCPCallEndsWithItsServer(t *testing.T) {
 			s.must(c.server.Signal(signal))
 			_, finished := await[event.ToolFinished](s, "", 0)
 			wantEqual(t, "outcome", finished.Outcome, event.Cancelled)
-			<-ended
+			t.Log("the client saw:", <-ended)
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,7 +27,7 @@ type reply struct {
 // TestMain lets the test binary be a keeper, or a command that uses sockets.
 func TestMain(m *testing.M) {
 	var err error
-	switch args := append(os.Args[1:], "", "", ""); args[0] {
+	switch args := slices.Concat(os.Args[1:], []string{""}); args[0] {
 	case "keep":
 		err = keep()
 	case "dial":

@@ -87,7 +87,8 @@ func (p Policy) Status() (ok bool, gaps []string) {
 // [Prepare], and cmd must not use Pdeathsig: the thread that starts it ends at once.
 func (p Policy) Start(cmd *exec.Cmd) error {
 	env := cmd.Environ()
-	cmd.Env = append(env, "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp, "TMPPREFIX="+p.Temp+"/zsh",
+	cmd.Env = env
+	cmd.Env = append(cmd.Env, "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp, "TMPPREFIX="+p.Temp+"/zsh",
 		// Java alone ignores TMPDIR.
 		strings.TrimSpace(`JAVA_TOOL_OPTIONS="-Djava.io.tmpdir=`+p.Temp+`" `+getenv(env, "JAVA_TOOL_OPTIONS")))
 	return p.start(cmd, env)

@@ -48,10 +48,10 @@ func (p *place) write(name, text string) {
 	p.must(os.WriteFile(p.at(name), []byte(text), 0o600))
 }
 
-func (p *place) git(folder string, args ...string) {
+func (p *place) git(args ...string) {
 	p.Helper()
 	cmd := exec.Command("git", append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
-	cmd.Dir = p.at(folder)
+	cmd.Dir = p.at("work")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		p.Fatalf("git %v: %v: %s", args, err, output)
 	}
@@ -128,9 +128,9 @@ func TestSpellings(t *testing.T) {
 
 func TestRepositories(t *testing.T) {
 	p := newPlace(t)
-	p.git("work", "init", "-b", "功能/x")
-	p.git("work", "commit", "--allow-empty", "-m", "one")
-	p.git("work", "worktree", "add", "-b", "side", p.at("linked"))
+	p.git("init", "-b", "功能/x")
+	p.git("commit", "--allow-empty", "-m", "one")
+	p.git("worktree", "add", "-b", "side", p.at("linked"))
 	p.write("work/sub/file", "")
 	p.write("forged/.git", "gitdir: "+p.at("work/.git/worktrees/linked")+"\r\n")
 	own := []string{p.at("work/.git")}

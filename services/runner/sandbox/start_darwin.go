@@ -12,7 +12,7 @@ const seatbeltProgram = "/usr/bin/sandbox-exec"
 
 // seatbeltWorks tries the profile, which fails on a system that does not know one of its words, and inside another sandbox.
 var seatbeltWorks = sync.OnceValue(func() error {
-	args := append(Policy{}.seatbeltArgs(nil), "/usr/bin/true")
+	args := append(Policy{}.seatbeltArgs([]string{"/nonexistent"}), "/usr/bin/true")
 	if output, err := exec.Command(seatbeltProgram, args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("the system's sandbox cannot be used: %w: %s", err, bytes.TrimSpace(output))
 	}

@@ -100,14 +100,14 @@ func TestCommandsCommitButPlantNoHook(t *testing.T) {
 	eachWay(t, func(k *keeper) {
 		const commit = "echo $RANDOM >> file; git add file; git -c user.name=t -c user.email=t@example.com commit -m x"
 		k.allows("git init --template=; "+commit, commit+"; git switch -c other; git gc -q")
-		k.git("work", "worktree", "add", k.at("linked"))
+		k.git("worktree", "add", k.at("linked"))
 		k.write("work/sub/file", "")
 		k.workspace = "work/sub"
 		k.blocks("can write only in", commit)
 		for _, k.workspace = range []string{"work", "linked"} {
 			k.allows(commit)
 			if k.namespaces {
-				k.git("work", "config", "a.b", k.workspace) // replaces the file
+				k.git("config", "a.b", k.workspace) // replaces the file
 				k.blocks("git's hooks", "touch "+k.at("work/.git/hooks/pre-commit"), "git config core.fsmonitor x")
 				k.blocks("", "mv .git moved", "echo x > "+k.at("linked/.git"))
 			}
@@ -155,7 +155,7 @@ func inThisProcess(p *place) Policy {
 
 func BenchmarkStart(b *testing.B) {
 	p := newPlace(b)
-	p.git("work", "init")
+	p.git("init")
 	for _, way := range []string{"unconfined", "confined", "first"} {
 		b.Run(way, func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
