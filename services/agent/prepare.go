@@ -3,7 +3,9 @@ package agent
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"github.com/muyu-harness/muyu/services/agent/preset"
 	"github.com/muyu-harness/muyu/services/agent/prompt"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -11,16 +13,38 @@ import (
 
 // prepare gathers all that a new session fixes at its start.
 func (a *agent) prepare(ctx context.Context, req api.StartRequest) (event.SessionStarted, error) {
-	tools, err := a.workers.tools(ctx)
+	var none event.SessionStarted
+	chosen, err := preset.Find(a.cfg, req.Preset)
 	if err != nil {
-		return event.SessionStarted{}, err
+		return none, err
+	}
+	offered, err := a.workers.tools(ctx)
+	if err != nil {
+		return none, err
+	}
+	tools, err := preset.Choose(chosen, offered)
+	if err != nil {
+		return none, err
 	}
 	workspace, err := api.InspectWorkspace.Call(ctx, a.conn, api.FolderRef{Cwd: req.Cwd})
 	if err != nil {
-		return event.SessionStarted{}, err
+		return none, err
 	}
-	start := startIn(workspace, cmp.Or(req.Mode, a.cfg.Mode))
-	start.Model, start.Budget, start.Body.System, start.Body.Tools = req.Model, a.cfg.Budget.Budget, prompt.System(workspace), tools
+	guidance, err := api.ReadGuidance.Call(ctx, a.conn, api.FolderRef{Cwd: workspace.Cwd})
+	if err != nil {
+		return none, err
+	}
+	if !slices.ContainsFunc(tools, func(t event.ToolSpec) bool { return t.Name == "skill" }) {
+		guidance.Skills = nil
+	}
+
+	start := startIn(workspace, cmp.Or(req.Mode, chosen.Mode, a.cfg.Mode))
+	start.Preset, start.Budget = chosen.Name, a.cfg.Budget.Budget
+	start.Model = event.Model{Name: cmp.Or(req.Model.Name, chosen.Model), Protocol: req.Model.Protocol}
+	start.Body.System, start.Body.Tools = prompt.System(workspace, chosen, guidance), tools
+	for _, file := range guidance.Instructions {
+		start.Body.Instructions = append(start.Body.Instructions, file.Path)
+	}
 	return start, a.checkModel(ctx, start.Model)
 }
 

@@ -3,7 +3,9 @@ package agent
 import (
 	"cmp"
 	"context"
+	"strings"
 
+	"github.com/muyu-harness/muyu/services/agent/preset"
 	"github.com/muyu-harness/muyu/services/agent/session"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -13,6 +15,7 @@ import (
 func (a *agent) serveSessions() {
 	run := a.cfg.Run
 	api.StartSession.Handle(a.conn, a.startSession)
+	api.ListPresets.Handle(a.conn, func(context.Context, api.None) (api.PresetList, error) { return preset.List(a.cfg), nil })
 	api.ConfigureSession.Handle(a.conn, a.configure)
 	api.CompactSession.Handle(a.conn, func(_ context.Context, req api.CompactRequest) (api.Done, error) {
 		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Compact(req.Attachment, run) })
@@ -89,7 +92,7 @@ func (a *agent) configure(ctx context.Context, req api.ConfigureRequest) (api.Do
 	if err == nil {
 		err = a.checkModel(ctx, req.Model)
 	}
-	if err == nil && req.Preset != "" && req.Preset != now.Preset {
+	if err == nil && req.Preset != "" && !strings.EqualFold(req.Preset, now.Preset) {
 		if now, err = a.prepare(ctx, api.StartRequest{Cwd: now.Body.Cwd, Preset: req.Preset}); err == nil {
 			_, err = a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.ChangePreset(now) })
 		}

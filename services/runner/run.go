@@ -34,6 +34,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 		return err
 	}
 	defer stopRecording()
+	tools = append(tools, serveGuidance(cfg, conn))
 	serveWorkspaces(cfg, conn, shell.Name())
 	server.Mount(conn, func(op api.Spec) bool { return op.Owner == "runner" || op.Name == api.RunTool.Name })
 

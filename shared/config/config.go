@@ -2,7 +2,6 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,12 +10,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/home"
+	"github.com/muyu-harness/muyu/shared/textfile"
 )
 
 // Config is all that a service is given. Each section has a file of its own.
@@ -57,7 +53,7 @@ func Load() (Config, error) {
 		return Config{}, err
 	}
 	cfg, path := Default(dir), dir.Path("config.toml")
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path, 1<<20)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return cfg, err
 	}
@@ -68,24 +64,11 @@ func Load() (Config, error) {
 }
 
 func (c *Config) parse(data []byte) error {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
+	if err := textfile.DecodeTOML(data, c); err != nil {
 		return err
 	}
-	err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(c)
-	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("line %d: unknown key %q; correct or remove it", line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
-	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := broken.Position()
-		if strings.Contains(broken.Error(), "struct field") {
-			return fmt.Errorf("line %d: %s has a value of the wrong type; correct it", line, strings.Join(broken.Key(), "."))
-		}
-		return fmt.Errorf("line %d: %s; correct that line", line, strings.TrimPrefix(broken.Error(), "toml: "))
-	}
 	c.Mode = event.Mode(strings.ToLower(string(c.Mode)))
-	return errors.Join(err, c.Mode.Check(), c.Ports.check(), c.Adapter.check(), c.Providers.check(),
+	return errors.Join(c.Mode.Check(), c.Ports.check(), c.Adapter.check(), c.Providers.check(),
 		c.Budget.check(), c.MCP.check(), c.Sessions.check(), c.Shell.check(), c.Undo.check(), c.Web.check())
 }
 

@@ -217,6 +217,11 @@ export type FolderRef = {
 
 export type Grouping = "day" | "project" | "model" | "session" | "tool";
 
+export type Guidance = {
+  instructions: Array<Instructions> | null;
+  skills: Array<Skill> | null;
+};
+
 export type Head = {
   log: string;
   seq: number;
@@ -237,6 +242,11 @@ export type Hexagram = {
   reading: Phrase;
   do: Phrase;
   dont: Phrase;
+};
+
+export type Instructions = {
+  path: string;
+  text: string;
 };
 
 export type Job = {
@@ -478,6 +488,8 @@ export interface OpsByName {
   "permission.revoke": { request: RevokeRequest; reply: None };
   /** Approve the proposed plan, and carry it out in `mode`. To change the plan, send a message instead. */
   "plan.approve": { request: PlanRequest; reply: Sent };
+  /** List the presets, built in and the user's. */
+  "preset.list": { request: None; reply: PresetList };
   /** Move the listed messages to the front of the queue, in that order. */
   "queue.reorder": { request: ReorderRequest; reply: Done };
   /** Have the model summarise the history, and go on from the summary. */
@@ -498,6 +510,8 @@ export interface OpsByName {
   "tool.list": { request: None; reply: ToolList };
   /** Call a tool as the user, with no approval and no sandbox, and wait for its result unless `detach` is set. */
   "tool.run": { request: RunRequest; reply: RunReply };
+  /** The instruction files and skills that a session in a folder gets. */
+  "workspace.guidance": { request: FolderRef; reply: Guidance };
   /** Check a folder, and say how commands would run in it. With no `cwd`, the folder that Muyu started in. */
   "workspace.inspect": { request: FolderRef; reply: Workspace };
 }
@@ -531,6 +545,22 @@ export type PlanRequest = {
   max_steps?: number;
   max_seconds?: number;
   max_usd?: number;
+};
+
+export type Preset = {
+  name: string;
+  description: string;
+  prompt?: string;
+  model?: string;
+  mode?: event.Mode;
+  tools?: Array<string>;
+  without?: Array<string>;
+  problem?: string;
+};
+
+export type PresetList = {
+  default: string;
+  presets: Array<Preset> | null;
 };
 
 export type Prices = {
@@ -616,6 +646,13 @@ export type SessionRef = {
 
 export type SignIn = {
   url: string;
+};
+
+export type Skill = {
+  name: string;
+  description: string;
+  path: string;
+  problem?: string;
 };
 
 export type StartRequest = {
@@ -714,6 +751,7 @@ export const routes = {
   "permission.list": ["GET", "/api/permissions"],
   "permission.revoke": ["POST", "/api/permissions/revoke"],
   "plan.approve": ["POST", "/api/sessions/:session/plan"],
+  "preset.list": ["GET", "/api/presets"],
   "queue.reorder": ["PUT", "/api/sessions/:session/queue"],
   "session.compact": ["POST", "/api/sessions/:session/compact"],
   "session.configure": ["PATCH", "/api/sessions/:session"],
@@ -724,5 +762,6 @@ export const routes = {
   "signin.create": ["POST", "/api/signin/codes"],
   "tool.list": ["GET", "/api/tools"],
   "tool.run": ["POST", "/api/tools/:tool"],
+  "workspace.guidance": ["GET", "/api/workspace/guidance"],
   "workspace.inspect": ["GET", "/api/workspace"],
 } as const;

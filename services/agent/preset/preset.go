@@ -1,0 +1,101 @@
+// Package preset reads the named setups that a session can start from.
+package preset
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/textfile"
+)
+
+const maxFile = 256 << 10
+
+//go:embed *.toml
+var builtIn embed.FS
+
+// List reads the presets anew. A file in the home's presets folder replaces a built-in one of its name.
+func List(cfg config.Config) api.PresetList {
+	presets := map[string]api.Preset{}
+	add := func(dir string, entries []fs.DirEntry, read func(string) ([]byte, error)) {
+		for _, entry := range entries {
+			if name, ok := strings.CutSuffix(strings.ToLower(entry.Name()), ".toml"); ok {
+				file, p := filepath.Join(dir, entry.Name()), api.Preset{Name: name}
+				text, err := read(file)
+				if err = cmp.Or(err, parse(text, &p)); err != nil {
+					p.Problem = fmt.Sprintf("%s: %v", file, err)
+				}
+				presets[name] = p
+			}
+		}
+	}
+	entries, _ := builtIn.ReadDir(".")
+	add("", entries, builtIn.ReadFile)
+	entries, _ = os.ReadDir(cfg.Home.Path("presets")) // there need be none
+	add(cfg.Home.Path("presets"), entries, func(file string) ([]byte, error) { return textfile.Read(file, maxFile) })
+	return api.PresetList{
+		Default: strings.ToLower(cmp.Or(cfg.Preset, "code-fullweb")),
+		Presets: slices.SortedFunc(maps.Values(presets), func(a, b api.Preset) int { return strings.Compare(a.Name, b.Name) }),
+	}
+}
+
+func parse(text []byte, p *api.Preset) error {
+	if err := textfile.DecodeTOML(text, p); err != nil {
+		return err
+	}
+	for _, pattern := range slices.Concat(p.Tools, p.Without) {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("%q is not a tool's name or a pattern such as web_*", pattern)
+		}
+	}
+	if p.Mode = event.Mode(strings.ToLower(string(p.Mode))); p.Mode != "" {
+		return p.Mode.Check()
+	}
+	return nil
+}
+
+// Find returns the named preset, or with no name the default one.
+func Find(cfg config.Config, name string) (api.Preset, error) {
+	list := List(cfg)
+	name = cmp.Or(name, list.Default)
+	var names []string
+	for _, p := range list.Presets {
+		switch names = append(names, p.Name); {
+		case !strings.EqualFold(p.Name, name):
+		case p.Problem != "":
+			return p, api.Errorf(api.Invalid, "%s", p.Problem)
+		default:
+			return p, nil
+		}
+	}
+	return api.Preset{}, api.Errorf(api.NotFound, "there is no preset %q; the presets are %s", name, strings.Join(names, ", "))
+}
+
+// Choose returns the preset's tools. A name that no tool has is an error, since
+// a slip in `without` would grant what it meant to withhold.
+func Choose(p api.Preset, offered []event.ToolSpec) ([]event.ToolSpec, error) {
+	matches := func(patterns []string, name string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name)) // parse has checked it
+			return ok
+		})
+	}
+	for _, name := range slices.Concat(p.Tools, p.Without) {
+		if event.ValidName(name) && !slices.ContainsFunc(offered, func(t event.ToolSpec) bool { return strings.EqualFold(t.Name, name) }) {
+			return nil, api.Errorf(api.Invalid, "preset %s names the tool %q, which no worker offers; see `muyu tool`", p.Name, name)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(offered), func(t event.ToolSpec) bool {
+		return p.Tools != nil && !matches(p.Tools, t.Name) || matches(p.Without, t.Name)
+	}), nil
+}

@@ -1,0 +1,27 @@
+package textfile
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func TestFileAsPeopleSaveIt(t *testing.T) {
+	const clean = "木鱼\nfish\n"
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
+	path := filepath.Join(t.TempDir(), "file")
+	for saved, want := range map[string]string{
+		clean: clean, "\ufeff" + clean: clean, "木鱼\r\nfish\r\n": clean, utf16: clean,
+		"\xc4\xbe\xd3\xe3": "is not UTF-8", strings.Repeat("a", 1025): "is over 1 KiB",
+	} {
+		if err := os.WriteFile(path, []byte(saved), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := Read(path, 1024); err == nil && string(got) != want || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %q, %v", saved, got, err)
+		}
+	}
+}
