@@ -40,6 +40,7 @@ export const test = base.extend<Fixtures>({
 export async function openSession(page: Page, stack: Stack, { mode, pane }: { mode?: Mode; pane?: string } = {}) {
   const session = await stack.session(mode);
   await page.goto(`${stack.url}/#/session/${session}${pane ? `?pane=${pane}` : ""}`);
+  await expect(page.locator(`.entry[aria-current][href*="${session}"]`)).toBeAttached();
   await expect(page.locator(".dock")).toBeVisible();
   return session;
 }

@@ -26,6 +26,12 @@ class Exchange {
     this.response.end("data: [DONE]\n\n");
   }
 
+  call({ tool: name, args }: { tool: string; args: object }) {
+    const call = { index: 0, id: "call", type: "function", function: { name, arguments: JSON.stringify(args) } };
+    this.chunk({ choices: [{ delta: { tool_calls: [call] }, finish_reason: "tool_calls" }] });
+    this.response.end("data: [DONE]\n\n");
+  }
+
   fail(status: number, message: string, headers: Record<string, string> = {}) {
     this.response.writeHead(status, headers).end(JSON.stringify({ error: { message } }));
   }

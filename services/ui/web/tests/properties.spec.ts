@@ -3,7 +3,8 @@
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
 import type { Token } from "marked";
-import { apply, emptyConversation, findCall } from "../src/stack/conversation";
+import { emptyConversation, findCall } from "../src/stack/conversation";
+import { apply } from "../src/stack/fold/apply";
 import type { LogEvent } from "../src/stack/log";
 import { readEvents, type Batch } from "../src/stack/sse";
 import { readBlocks } from "../src/ui/blocks";

@@ -2,13 +2,14 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { SessionList } from "../api.gen";
 import { Composer } from "../chat/Composer";
 import { deliver, type Outgoing } from "../chat/deliver";
-import { ModelName, ModePicker, SandboxState } from "../chat/Facts";
+import { ModelName, ModePicker, SandboxState, useModel } from "../chat/Facts";
 import type { Mode } from "../event.gen";
 import { call } from "../stack/call";
 import { useQuery } from "../stack/query";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";
 import { Bar } from "./Bar";
+import { FirstRun } from "./features";
 import { amend, navigate, route, sessionLink } from "./route";
 import "./start.css";
 
@@ -30,7 +31,7 @@ export function Start({ list }: { list?: SessionList }) {
   // Windows' "Copy as path" puts quotes around it.
   const folder = typed?.trim().replace(/^"(.*)"$/, "$1");
   const { reply: workspace, error } = useQuery("workspace.inspect", { cwd: useSettled(folder) });
-  const { reply: model } = useQuery("model.describe", {});
+  const model = useModel();
   const mode = chosen ?? list?.mode;
   const recent = [...new Set(list?.sessions?.map((s) => s.cwd))].slice(0, 12);
   // One id for each choice of folder and mode, so that sending again after a failure starts no second session.
@@ -90,11 +91,17 @@ export function Start({ list }: { list?: SessionList }) {
             {mode && workspace && <p>{mode === "auto" && !workspace.sandbox ? t.autoUnconfined : t.modeHints[mode]}</p>}
             {mode !== "full" && workspace?.gaps?.map((gap) => <p>{gap}</p>)}
             {model?.problem && (
-              <div class="note warn">
-                <strong>{t.noModel}</strong>
-                <p>{model.problem}</p>
+              <>
+                {FirstRun ? (
+                  <FirstRun problem={model.problem} />
+                ) : (
+                  <div class="note warn">
+                    <strong>{t.noModel}</strong>
+                    <p>{model.problem}</p>
+                  </div>
+                )}
                 <p>{t.withoutModel}</p>
-              </div>
+              </>
             )}
           </div>
         </div>

@@ -12,6 +12,8 @@ export interface Feature {
   pages?: Page[];
   /** Drawn over every page while signed in. Each places itself. */
   overlays?: ComponentType[];
+  /** Drawn on the start page while no model works, in place of the bare problem. */
+  firstRun?: ComponentType<{ problem: string }>;
   /** By the name of the tool. */
   cards?: Record<string, Card>;
 }

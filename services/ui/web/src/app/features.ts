@@ -10,3 +10,4 @@ export const panes = all.flatMap((feature) => feature.panes ?? []).sort(byOrder)
 export const pages = all.flatMap((feature) => feature.pages ?? []).sort(byOrder);
 export const overlays = all.flatMap((feature) => feature.overlays ?? []);
 export const cards = new Map(all.flatMap((feature) => Object.entries(feature.cards ?? {})));
+export const FirstRun = all.find((feature) => feature.firstRun)?.firstRun;

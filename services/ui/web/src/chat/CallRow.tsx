@@ -71,14 +71,16 @@ export function CallRow({ call, session, linked }: CardProps & { linked: boolean
           <Boundary fallback={<PlainCard call={call} session={session} />}>
             <View call={call} session={session} />
           </Boundary>
-          <a
-            class="card-link"
-            href={sessionLink(session.id, { call: call.id })}
-            aria-label={t.linkToCall(call.step)}
-            title={t.linkToCall(call.step)}
-          >
-            #{call.step}
-          </a>
+          {call.step > 0 && (
+            <a
+              class="card-link"
+              href={sessionLink(session.id, { call: call.id })}
+              aria-label={t.linkToCall(call.step)}
+              title={t.linkToCall(call.step)}
+            >
+              #{call.step}
+            </a>
+          )}
         </div>
       )}
     </div>
@@ -89,7 +91,8 @@ function Progress({ call: { result, state, started } }: { call: Call }) {
   if (!result) {
     return (
       <span class="call-state">
-        {state !== "finished" && t.callStates[state]} {started && <Elapsed since={started} />}
+        {state === "finished" ? t.outcomes.unknown : t.callStates[state]}{" "}
+        {state === "running" && started && <Elapsed since={started} />}
       </span>
     );
   }

@@ -1,16 +1,17 @@
 import { useRef, useState } from "preact/hooks";
+import { sessionLink } from "../app/route";
 import { call } from "../stack/call";
 import type { Conversation } from "../stack/conversation";
-import { useQuery } from "../stack/query";
 import type { Session } from "../stack/session";
-import { compact } from "../text/format";
 import { t } from "../text/messages";
 import { attempt } from "../ui/toast";
-import { Approval } from "./Approval";
+import { Approval, titleOf } from "./Approval";
 import { Composer } from "./Composer";
 import { deliver, type Outgoing } from "./deliver";
-import { ModelName, ModePicker, SandboxState, spending } from "./Facts";
+import { SessionFacts } from "./Facts";
+import { Hold } from "./Hold";
 import { Queue } from "./Queue";
+import { Todos } from "./Todos";
 import { sent } from "./Transcript";
 import "./dock.css";
 
@@ -21,8 +22,9 @@ export function stop(session: Session) {
 }
 
 /** What a screen reader says. Streamed text would drown it out, so it hears only these changes. */
-function announcement({ approvals: [approval], turn, rows }: Conversation): string {
-  if (approval) return t.approvalTitle(approval.data.tool);
+function announcement({ approvals, conversation }: Session): string {
+  const [{ turn, rows }, [pending]] = [conversation.value, approvals.value];
+  if (pending) return titleOf(pending.request);
   if (turn) return t.statuses.running;
   const last = rows.at(-1);
   return last?.kind === "ending" ? t.endings[last.outcome] : "";
@@ -33,8 +35,8 @@ export function Dock({ session }: { session: Session }) {
   const c = session.conversation.value;
   const composer = useRef<HTMLTextAreaElement>(null);
   const [editing, setEditing] = useState<string>();
-  const { reply: model } = useQuery("model.describe", { model: c.model });
-  const [approval] = c.approvals;
+  const [pending, ...more] = session.approvals.value;
+  const parent = c.start?.data.lineage?.parent;
   const refocus = () => composer.current?.focus();
 
   function send(message: Outgoing) {
@@ -45,9 +47,10 @@ export function Dock({ session }: { session: Session }) {
   return (
     <div class="dock">
       <p class="unseen" role="status">
-        {announcement(c)}
+        {announcement(session)}
       </p>
       <div class="dock-waiting">
+        <Todos todos={c.todos} />
         <Queue
           session={session}
           editing={editing}
@@ -56,45 +59,24 @@ export function Dock({ session }: { session: Session }) {
             if (!message) refocus();
           }}
         />
-        {c.hold && !approval && (!c.turn || c.hold === "paused") && (
-          <div class="hold">
-            <span>
-              {t.holds[c.hold]} {c.queue.length > 0 && t.queueHeld}
-            </span>
-            <button
-              class="button"
-              onClick={() => attempt(call("session.resume", { session: session.id }).then(refocus))}
-            >
-              {t.resume}
-            </button>
-          </div>
-        )}
+        {!parent && <Hold session={session} onLeave={refocus} />}
       </div>
-      {approval && <Approval key={approval.id} session={session} request={approval} onLeave={refocus} />}
-      <Composer
-        name={session.id}
-        box={composer}
-        busy={c.turn !== undefined}
-        onSend={send}
-        onStop={working(c) ? () => stop(session) : undefined}
-        onUp={() => setEditing(c.queue.at(-1)?.id)}
-      />
-      <div class="facts">
-        <ModePicker
-          mode={c.mode}
-          onChange={(mode) => attempt(call("session.configure", { session: session.id, mode }))}
+      {pending && <Approval key={pending.request.id} {...pending} more={more.length} onLeave={refocus} />}
+      {parent ? (
+        <p class="note">
+          {t.isSubagent} <a href={sessionLink(parent)}>{t.toParent}</a>
+        </p>
+      ) : (
+        <Composer
+          name={session.id}
+          box={composer}
+          busy={c.turn !== undefined}
+          onSend={send}
+          onStop={working(c) ? () => stop(session) : undefined}
+          onUp={() => setEditing(c.queue.at(-1)?.id)}
         />
-        {c.mode !== "full" && <SandboxState ready={c.start?.data.sandbox ?? false} />}
-        {model && !model.problem && <ModelName name={model.model} scripted={model.scripted} />}
-        {model?.problem && (
-          <span class="fact warn" title={model.problem}>
-            {t.noModel}
-          </span>
-        )}
-        <span class="facts-spent">
-          {[...spending(c.spent), ...(c.context ? [t.context(compact(c.context))] : [])].join(" · ")}
-        </span>
-      </div>
+      )}
+      <SessionFacts session={session} />
     </div>
   );
 }

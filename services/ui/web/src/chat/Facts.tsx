@@ -1,8 +1,47 @@
 import type { Mode } from "../event.gen";
+import { call } from "../stack/call";
+import { useQuery } from "../stack/query";
 import type { Spent } from "../stack/row";
-import { dollars, percent } from "../text/format";
+import type { Session } from "../stack/session";
+import { baseName, compact, dollars, percent } from "../text/format";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";
+import { attempt } from "../ui/toast";
+
+/** Describes the named model, or the user's default. A login changes what can be used. */
+export function useModel(model?: string) {
+  return useQuery("model.describe", { model }, ({ type }) => type.startsWith("login.")).reply;
+}
+
+/** The line under a session's composer. */
+export function SessionFacts({ session }: { session: Session }) {
+  const { start, mode, model: name, spent, context, contextLimit } = session.conversation.value;
+  const model = useModel(name);
+  const instructions = start?.body?.instructions;
+  const used = contextLimit ? percent(context / contextLimit) : compact(context);
+  return (
+    <div class="facts">
+      <ModePicker
+        mode={mode}
+        onChange={(next) => attempt(call("session.configure", { session: session.id, mode: next }))}
+      />
+      {mode !== "full" && <SandboxState ready={start?.data.sandbox ?? false} />}
+      {model && !model.problem && <ModelName name={model.model} scripted={model.scripted} />}
+      {model?.problem && (
+        <span class="fact warn" title={model.problem}>
+          {t.noModel}
+        </span>
+      )}
+      {instructions && (
+        <span class="fact" title={[t.instructions, ...instructions].join("\n")}>
+          <Icon name="file" />
+          {[...new Set(instructions.map(baseName))].join(", ")}
+        </span>
+      )}
+      <span class="facts-spent">{[...spending(spent), ...(context ? [t.context(used)] : [])].join(" · ")}</span>
+    </div>
+  );
+}
 
 export function ModePicker({ mode, onChange }: { mode: Mode; onChange: (mode: Mode) => void }) {
   return (

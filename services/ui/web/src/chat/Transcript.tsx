@@ -19,7 +19,7 @@ export function Transcript({ session }: { session: Session }) {
   const view = useWindow(rows.length);
   const last = view.to === rows.length;
   // The draft has the id of the reply that replaces it, so an open fold and a selection carry over.
-  const draft = last && turn && !turn.stopping ? session.draft.value : undefined;
+  const draft = last && turn && !turn.stopping && !turn.compacting ? session.draft.value : undefined;
   const linked = route.value.query.get("call");
   useLayoutEffect(view.toEnd, [sent.value]);
   useLayoutEffect(() => {
@@ -83,7 +83,7 @@ function Wait({ session }: { session: Session }) {
   return (
     <p class="line">
       <span class="spinner" />
-      {c.turn.stopping ? t.stopping : t.waitingForModel}
+      {c.turn.stopping ? t.stopping : c.turn.compacting ? t.compacting : t.waitingForModel}
       <Elapsed since={session.events.value.at(-1)?.time ?? c.turn.started} />
     </p>
   );

@@ -24,7 +24,8 @@ export function RowView({ row, session, linked }: { row: Row; session: Session; 
     case "retry":
       return <RetryRow retry={row} />;
     case "notice":
-      return <Fold label={t.notice} glimpse={row.text.slice(0, 200)} text={row.text} />;
+      if (!row.text) return <p class="ending">{t.notices[row.about]}</p>;
+      return <Fold label={t.notices[row.about]} glimpse={row.text.slice(0, 200)} text={row.text} />;
     case "ending":
       return <EndingRow ending={row} session={session.id} />;
   }
@@ -33,11 +34,12 @@ export function RowView({ row, session, linked }: { row: Row; session: Session; 
 /** A pasted file would fill the screen, and be slow to lay out. */
 const longMessage = 3000;
 
-function MessageRow({ message: { text, steer } }: { message: Message }) {
+function MessageRow({ message: { text, images, steer } }: { message: Message }) {
   const [whole, setWhole] = useState(text.length <= longMessage);
   return (
     <div class="message">
       {steer && <span class="badge">{t.steered}</span>}
+      {images?.map((source) => source.startsWith("data:image/") && <img src={source} alt={t.image} />)}
       <p class="verbatim">{whole ? text : `${text.slice(0, longMessage / 2)}…`}</p>
       {!whole && (
         <button class="button quiet" onClick={() => setWhole(true)}>

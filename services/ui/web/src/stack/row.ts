@@ -6,7 +6,7 @@ import type { ToolFinished, TurnOutcome } from "../event.gen";
 export interface Call {
   kind: "call";
   id: string;
-  /** It is the session's Nth call. */
+  /** It is the session's Nth call, or 0 if it was inherited from another. */
   step: number;
   tool: string;
   args: Record<string, unknown>;
@@ -14,6 +14,8 @@ export interface Call {
   state: "waiting" | "approval" | "running" | "finished";
   /** When a worker claimed it. */
   started?: string;
+  /** The session that does the work of a `task` call. */
+  subagent?: string;
   /** `output` is what the model read, and `data` the tool's own structure. */
   result?: ToolFinished & { output: string; data?: unknown };
 }
@@ -22,6 +24,8 @@ export interface Message {
   kind: "message";
   id: string;
   text: string;
+  /** Data URLs. */
+  images?: string[];
   steer: boolean;
 }
 
@@ -48,6 +52,7 @@ export interface Retry {
 export interface Notice {
   kind: "notice";
   id: string;
+  about: "told" | "summary" | "inherited";
   text: string;
 }
 

@@ -1,15 +1,21 @@
-import { batch, effect, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals";
+import { batch, computed, effect, signal, untracked, type ReadonlySignal, type Signal } from "@preact/signals";
 import type { Delta } from "../live.gen";
 import { send } from "./call";
-import { apply, emptyConversation } from "./conversation";
+import { emptyConversation, findCall } from "./conversation";
+import { apply } from "./fold/apply";
 import { ApiError, sleep } from "./http";
-import type { LogEvent } from "./log";
+import type { EventOf, LogEvent } from "./log";
 import type { Reply } from "./row";
 import { readEvents } from "./sse";
 import { onBatch, online, replayLive } from "./stream";
 
 /** How much of the end of a running command's output is kept. */
 const outputKept = 32_000;
+
+export interface Pending {
+  session: Session;
+  request: EventOf<"approval.requested">;
+}
 
 /** A session that is open in this tab. A component that reads one of its signals follows it. */
 export class Session {
@@ -20,7 +26,17 @@ export class Session {
   readonly draft = signal<Reply | undefined>(undefined);
   /** True once the history has been read, or why it cannot be. */
   readonly loaded = signal<boolean | Error>(false);
+  /** Those that are at work. */
+  readonly subagents = signal<Session[]>([]);
+  /** Its own and its subagents', the oldest first. */
+  readonly approvals: ReadonlySignal<Pending[]> = computed(() =>
+    [
+      ...this.conversation.value.approvals.map((request) => ({ session: this, request })),
+      ...this.subagents.value.flatMap((subagent) => subagent.approvals.value),
+    ].sort((a, b) => a.request.seq - b.request.seq),
+  );
 
+  private readonly followed = new Map<Session, () => void>();
   private readonly outputs = new Map<string, Signal<string>>();
   /** Streams and turns that are over. Deltas and events travel apart, so either can overtake the other. */
   private readonly ended = new Set<string>();
@@ -50,6 +66,7 @@ export class Session {
     return () => {
       stopListening();
       stopLoading();
+      this.followSubagents([]);
     };
   }
 
@@ -79,13 +96,26 @@ export class Session {
     const last = this.events.peek().at(-1)?.seq ?? 0;
     const fresh = events.filter((event) => event.seq > last);
     if (!fresh.length) return;
-    const conversation = { ...this.conversation.peek() };
+    let conversation = { ...this.conversation.peek() };
     for (const event of fresh) {
-      apply(conversation, event);
+      conversation = apply(conversation, event);
       this.endStreams(event);
     }
     this.events.value = this.events.peek().concat(fresh);
     this.conversation.value = conversation;
+    this.followSubagents(conversation.open.flatMap((id) => findCall(conversation, id)?.subagent ?? []));
+  }
+
+  private followSubagents(ids: string[]) {
+    const known = [...this.followed.keys()];
+    const wanted = ids.map((id) => known.find((subagent) => subagent.id === id) ?? new Session(id));
+    for (const subagent of wanted) if (!known.includes(subagent)) this.followed.set(subagent, subagent.follow());
+    for (const [subagent, stop] of this.followed) {
+      if (wanted.includes(subagent)) continue;
+      stop();
+      this.followed.delete(subagent);
+    }
+    this.subagents.value = wanted;
   }
 
   private endStreams(event: LogEvent) {
