@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/muyu-harness/muyu/shared/event"
 )
@@ -34,10 +33,6 @@ var (
 	ApprovePlan = declare[PlanRequest, Sent](Spec{
 		Name: "plan.approve", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/plan",
 		Doc: "Approve the proposed plan, and carry it out in `mode`. To change the plan, send a message instead.",
-	})
-	ListSessions = declare[ListRequest, SessionList](Spec{
-		Name: "session.list", Scope: Read, Owner: "ui", Route: "GET /api/sessions",
-		Doc: "List sessions, the last used first.",
 	})
 )
 
@@ -143,57 +138,4 @@ func checkNames(pairs ...string) error {
 type ResumeRequest struct {
 	Session string `json:"session"`
 	Attachment
-}
-
-// ListRequest selects sessions. Limit defaults to 200.
-type ListRequest struct {
-	Cwd    string `json:"cwd,omitempty"`
-	Parent string `json:"parent,omitempty"` // subagents are listed only under their parent
-	Limit  int    `json:"limit,omitempty"`
-	// Offset skips that many sessions.
-	Offset int `json:"offset,omitempty"`
-}
-
-// Validate checks the range.
-func (r ListRequest) Validate() error {
-	if r.Limit < 0 || r.Offset < 0 {
-		return errors.New(`"limit" and "offset" cannot be negative`)
-	}
-	return nil
-}
-
-// SessionList is true as of Seq, which is no earlier than the request.
-type SessionList struct {
-	Seq      int64      `json:"seq"`
-	Mode     event.Mode `json:"mode"` // what a new session gets unless it chooses
-	Total    int        `json:"total"`
-	Sessions []Summary  `json:"sessions"`
-}
-
-// Status is what a session is doing.
-type Status string
-
-// The statuses.
-const (
-	Idle     Status = "idle"
-	Running  Status = "running"
-	NeedsYou Status = "needs_you" // an approval is pending
-	Paused   Status = "paused"
-	Failed   Status = "failed"
-)
-
-// Values lists the statuses.
-func (Status) Values() []string { return []string{"idle", "running", "needs_you", "paused", "failed"} }
-
-// Summary is a session as lists show it.
-type Summary struct {
-	Session string     `json:"session"`
-	Title   string     `json:"title"` // the start of its first message
-	Cwd     string     `json:"cwd"`
-	Mode    event.Mode `json:"mode"`
-	Parent  string     `json:"parent,omitempty"` // of a subagent
-	Manual  bool       `json:"manual,omitempty"`
-	Status  Status     `json:"status"`
-	Updated time.Time  `json:"updated"`
-	Seq     int64      `json:"seq"` // the event at which it was last used
 }

@@ -48,6 +48,11 @@ export type ApprovalList = {
   approvals: Array<Approval> | null;
 };
 
+export type ArchiveRequest = {
+  session: string;
+  archived: boolean;
+};
+
 export type BlobChunk = {
   data: string;
   size: number;
@@ -123,6 +128,19 @@ export type DescribeRequest = {
   variables?: { [key: string]: string };
 };
 
+export type DiskPart = {
+  name: string;
+  bytes: number;
+};
+
+export type DiskReport = {
+  home: string;
+  bytes: number;
+  parts: Array<DiskPart> | null;
+  sessions: Array<SessionSize> | null;
+  keep_days: number;
+};
+
 export type Done = {
   seq: number;
 };
@@ -175,6 +193,29 @@ export type Figures = {
   model_ms: number;
 };
 
+export type FindHit = {
+  session: string;
+  title: string;
+  event: string;
+  role: string;
+  time: string;
+  before: string;
+  match: string;
+  after: string;
+};
+
+export type FindReply = {
+  hits: Array<FindHit> | null;
+  next?: number;
+};
+
+export type FindRequest = {
+  query: string;
+  session?: string;
+  limit?: number;
+  next?: number;
+};
+
 export type FishCategories = {
   "tool-ok": boolean;
   "tool-fail": boolean;
@@ -213,6 +254,12 @@ export type FishState = {
 
 export type FolderRef = {
   cwd?: string;
+};
+
+export type ForkRequest = {
+  session: string;
+  at?: string;
+  before?: boolean;
 };
 
 export type Grouping = "day" | "project" | "model" | "session" | "tool";
@@ -382,6 +429,8 @@ export type ListModelsRequest = {
 export type ListRequest = {
   cwd?: string;
   parent?: string;
+  archived?: boolean;
+  session?: string;
   limit?: number;
   offset?: number;
 };
@@ -444,6 +493,8 @@ export interface OpsByName {
   "approval.answer": { request: AnswerRequest; reply: Done };
   /** List the approvals that wait, in all sessions, the oldest first. */
   "approval.list": { request: None; reply: ApprovalList };
+  /** What takes up the room in MUYU_HOME, and which sessions are the largest. */
+  "disk.report": { request: None; reply: DiskReport };
   /** Change the settings that are given, and get all of them back. */
   "fish.configure": { request: FishChanges; reply: FishSettings };
   /** Clear the ledger and the casts, but not sessions or settings. `confirm` must be "reset". */
@@ -492,14 +543,24 @@ export interface OpsByName {
   "preset.list": { request: None; reply: PresetList };
   /** Move the listed messages to the front of the queue, in that order. */
   "queue.reorder": { request: ReorderRequest; reply: Done };
+  /** Take the session out of the usual list, or with `archived` false put it back. */
+  "session.archive": { request: ArchiveRequest; reply: Done };
   /** Have the model summarise the history, and go on from the summary. */
   "session.compact": { request: CompactRequest; reply: Done };
   /** Change the session's mode, model or budget, or before its first message its preset. */
   "session.configure": { request: ConfigureRequest; reply: Done };
+  /** Stop the session, and erase it with its subagents, jobs and checkpoints. It answers once no file holds their text. */
+  "session.delete": { request: SessionRef; reply: Done };
+  /** Start a session with a copy of this one's conversation, up to the message `at`. */
+  "session.fork": { request: ForkRequest; reply: SessionRef };
   /** List sessions, the last used first. */
   "session.list": { request: ListRequest; reply: SessionList };
+  /** Give the session a title. */
+  "session.rename": { request: RenameRequest; reply: Done };
   /** Go on with a paused or failed turn, or with a held queue, or else with an interrupted turn. */
   "session.resume": { request: ResumeRequest; reply: Done };
+  /** Find the messages, calls and output that hold all of `query`'s words, the newest first. */
+  "session.search": { request: FindRequest; reply: FindReply };
   /** Start a session in a folder. Giving `session` makes it safe to repeat. */
   "session.start": { request: StartRequest; reply: SessionRef };
   /** Interrupt the turn and any direct calls, and hold the queue. With `client`, stop only that client's work. */
@@ -576,6 +637,11 @@ export type Query = {
   bare?: string;
 };
 
+export type RenameRequest = {
+  session: string;
+  title: string;
+};
+
 export type ReorderRequest = {
   session: string;
   order: Array<string> | null;
@@ -644,6 +710,12 @@ export type SessionRef = {
   session: string;
 };
 
+export type SessionSize = {
+  session: string;
+  title: string;
+  bytes: number;
+};
+
 export type SignIn = {
   url: string;
 };
@@ -693,6 +765,8 @@ export type Summary = {
   cwd: string;
   mode: event.Mode;
   parent?: string;
+  from?: string;
+  archived?: boolean;
   manual?: boolean;
   status: Status;
   updated: string;
@@ -729,6 +803,7 @@ export type Workspace = {
 export const routes = {
   "approval.answer": ["POST", "/api/sessions/:session/approvals/:call"],
   "approval.list": ["GET", "/api/approvals"],
+  "disk.report": ["GET", "/api/disk"],
   "fish.configure": ["POST", "/dsh-cyber-muyu/api/config"],
   "fish.reset": ["POST", "/dsh-cyber-muyu/api/reset"],
   "fish.settings": ["GET", "/dsh-cyber-muyu/api/config"],
@@ -753,10 +828,15 @@ export const routes = {
   "plan.approve": ["POST", "/api/sessions/:session/plan"],
   "preset.list": ["GET", "/api/presets"],
   "queue.reorder": ["PUT", "/api/sessions/:session/queue"],
+  "session.archive": ["PUT", "/api/sessions/:session/archived"],
   "session.compact": ["POST", "/api/sessions/:session/compact"],
   "session.configure": ["PATCH", "/api/sessions/:session"],
+  "session.delete": ["DELETE", "/api/sessions/:session"],
+  "session.fork": ["POST", "/api/sessions/:session/fork"],
   "session.list": ["GET", "/api/sessions"],
+  "session.rename": ["PUT", "/api/sessions/:session/title"],
   "session.resume": ["POST", "/api/sessions/:session/resume"],
+  "session.search": ["GET", "/api/sessions/search"],
   "session.start": ["POST", "/api/sessions"],
   "session.stop": ["POST", "/api/sessions/:session/stop"],
   "signin.create": ["POST", "/api/signin/codes"],

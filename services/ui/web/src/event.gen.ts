@@ -94,12 +94,18 @@ export interface EventsByType {
   "preset.changed": { data: PresetChanged; body?: { cwd: string; system?: string; instructions?: Array<string>; tools?: Array<ToolSpec> } };
   /** The listed messages move to the front of the queue, in that order. */
   "queue.reordered": { data: QueueReordered; body?: never };
+  /** The session is put away, or brought back. A new message also brings it back. */
+  "session.archived": { data: SessionArchived; body?: never };
   /** The session's mode, model or budget changes. */
   "session.configured": { data: SessionConfigured; body?: never };
   /** The session is gone, and the bodies of its earlier events are erased. */
   "session.deleted": { data: SessionDeleted; body?: never };
+  /** No file holds a deleted session's text any more. From now on its id can be used again. */
+  "session.erased": { data: SessionErased; body?: never };
   /** The session's work waits for a person. */
   "session.paused": { data: SessionPaused; body?: never };
+  /** The session gets a title in place of the start of its first message. */
+  "session.renamed": { data: SessionRenamed; body?: { title: string } };
   /** A paused, stopped or failed session goes on. */
   "session.resumed": { data: SessionResumed; body?: never };
   /** A session begins, with its folder, system prompt and tools. */
@@ -282,6 +288,10 @@ export type Reply = {
   calls?: Array<ModelCall>;
 };
 
+export type SessionArchived = {
+  archived: boolean;
+};
+
 export type SessionConfigured = {
   mode?: Mode;
   model?: Model;
@@ -290,9 +300,13 @@ export type SessionConfigured = {
 
 export type SessionDeleted = { [key: string]: never };
 
+export type SessionErased = { [key: string]: never };
+
 export type SessionPaused = {
   reason: string;
 };
+
+export type SessionRenamed = { [key: string]: never };
 
 export type SessionResumed = {
   run: string;
