@@ -28,6 +28,7 @@ type Config struct {
 	Ports     Ports      `toml:"ports"`
 	Adapter   Adapter    `toml:"adapter"`
 	Providers Providers  `toml:"providers"`
+	Login     Login      `toml:"login"`
 	Budget    Budget     `toml:"budget"`
 	MCP       MCP        `toml:"mcp"`
 	Sessions  Sessions   `toml:"sessions"`
@@ -41,7 +42,7 @@ type Config struct {
 func Default(dir home.Dir) Config {
 	return Config{
 		Home: dir, Log: slog.Default(), Run: cmp.Or(os.Getenv(home.RunVariable), event.NewID()), Mode: event.Auto,
-		Ports: defaultPorts(), Adapter: defaultAdapter(), Shell: defaultShell(),
+		Ports: defaultPorts(), Adapter: defaultAdapter(), Login: Login{Keychain: true}, Shell: defaultShell(),
 		Budget: defaultBudget(), MCP: defaultMCP(), Undo: defaultUndo(), Web: defaultWeb(),
 	}
 }
@@ -68,7 +69,7 @@ func (c *Config) parse(data []byte) error {
 		return err
 	}
 	c.Mode = event.Mode(strings.ToLower(string(c.Mode)))
-	return errors.Join(c.Mode.Check(), c.Ports.check(), c.Adapter.check(), c.Providers.check(),
+	return errors.Join(c.Mode.Check(), c.Ports.check(), c.Adapter.check(), c.Providers.check(), c.Login.check(),
 		c.Budget.check(), c.MCP.check(), c.Sessions.check(), c.Shell.check(), c.Undo.check(), c.Web.check())
 }
 

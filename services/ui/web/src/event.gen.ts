@@ -66,6 +66,8 @@ export interface EventsByType {
   "job.started": { data: JobStarted; body?: { command: string; cwd: string } };
   /** The ledger and the history of casts start again from nothing. */
   "ledger.cleared": { data: LedgerCleared; body?: never };
+  /** The user signs in to a provider, or out of it. The secret is never in the log. */
+  "login.changed": { data: LoginChanged; body?: never };
   /** A queued message is dropped. */
   "message.deleted": { data: MessageDeleted; body?: never };
   /** A steering message leaves the queue and enters the running turn. */
@@ -178,6 +180,11 @@ export type Lineage = {
   parent: string;
   root: string;
   depth: number;
+};
+
+export type LoginChanged = {
+  provider: string;
+  signed_in: boolean;
 };
 
 export type MessageDeleted = {
