@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/muyu-harness/muyu/services/runner/checkpoint"
+	"github.com/muyu-harness/muyu/services/runner/files"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/httpd"
@@ -29,11 +31,9 @@ func Run(ctx context.Context, cfg config.Config) error {
 		return err
 	}
 	defer shell.Close()
-	tools, stopRecording, err := withCheckpoints(cfg, conn, append(shell.Tools(), fileTools(cfg)...), shell.JobsRanSince)
-	if err != nil {
-		return err
-	}
-	defer stopRecording()
+	recorder, tools := checkpoint.Start(cfg, conn, shell.Tools(), shell.JobsRanSince)
+	defer recorder.Close()
+	tools = append(tools, files.Tools(cfg, conn, recorder.Replace)...)
 	tools = append(tools, serveGuidance(cfg, conn))
 	serveWorkspaces(cfg, conn, shell.Name())
 	server.Mount(conn, func(op api.Spec) bool { return op.Owner == "runner" || op.Name == api.RunTool.Name })

@@ -1,0 +1,179 @@
+// Package checkpoint records what each call changes in its workspace, and reverses it on request.
+//
+// The log says what changed, by hash; the store has the content. A command is
+// watched by scanning the workspace before and after it, and whatever changes
+// between calls is the user's. The file tools report their own changes.
+package checkpoint
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/muyu-harness/muyu/services/runner/disk"
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/eventlog"
+	"github.com/muyu-harness/muyu/shared/tool"
+)
+
+const (
+	idleTime = 5 * time.Minute // after which a workspace's index leaves memory
+	lastWord = 2 * time.Second // for work in hand, once the runner is stopping; the next one does the rest
+)
+
+// Recorder keeps the checkpoints of all workspaces.
+type Recorder struct {
+	cfg          config.Config
+	conn         *api.Conn
+	store        *store
+	markers      markers
+	jobsRanSince func(folder string, t time.Time) bool
+	watched      map[string]bool // tools, by name
+	started      time.Time
+
+	ctx     context.Context // outlives calls and requests
+	cancel  context.CancelFunc
+	closing chan struct{}
+	running sync.WaitGroup
+
+	mu         sync.Mutex
+	workspaces map[string]*workspace
+	users      int
+	watches    map[*watch]bool // the open calls of all workspaces
+}
+
+func newRecorder(cfg config.Config, conn *api.Conn, jobsRanSince func(string, time.Time) bool) *Recorder {
+	r := &Recorder{
+		cfg: cfg, conn: conn, jobsRanSince: jobsRanSince, watched: map[string]bool{}, closing: make(chan struct{}), started: time.Now(),
+		store:      &store{path: cfg.Home.Path("checkpoints", "store.db"), limit: cfg.Undo.StoreMB << 20},
+		markers:    markers(cfg.Home.Path("checkpoints", "pending")),
+		workspaces: map[string]*workspace{}, watches: map[*watch]bool{},
+	}
+	r.ctx, r.cancel = context.WithCancel(context.Background())
+	return r
+}
+
+// Start serves the operations on changes, and returns the tools with those that may change files watched.
+func Start(cfg config.Config, conn *api.Conn, tools []tool.Tool, jobsRanSince func(string, time.Time) bool) (*Recorder, []tool.Tool) {
+	r := newRecorder(cfg, conn, jobsRanSince)
+	var watched []tool.Tool
+	for _, t := range tools {
+		if t.Effect.Changes() {
+			r.watched[t.Name], t.Run = true, r.watch(t.Run)
+		}
+		watched = append(watched, t)
+	}
+	r.recover()
+	r.running.Go(r.unloadIdle)
+	api.ShowChanges.Handle(conn, r.show)
+	api.UndoStep.Handle(conn, func(ctx context.Context, req api.UndoRequest) (api.UndoReply, error) { return r.undo(ctx, req, false) })
+	api.RedoStep.Handle(conn, func(ctx context.Context, req api.UndoRequest) (api.UndoReply, error) { return r.undo(ctx, req, true) })
+	return r, watched
+}
+
+// Close finishes the work in hand. The tools must have stopped.
+func (r *Recorder) Close() {
+	r.mu.Lock()
+	close(r.closing)
+	r.mu.Unlock()
+	defer time.AfterFunc(lastWord, r.cancel).Stop()
+	r.running.Wait()
+	r.unload(time.Now())
+	r.cancel()
+	r.store.close()
+}
+
+// enter returns a folder's workspace, which the caller must leave.
+func (r *Recorder) enter(folder string) (*workspace, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	select {
+	case <-r.closing:
+		return nil, api.Errorf(api.Unavailable, "the runner is stopping; try again")
+	default:
+	}
+	w := r.workspaces[folder]
+	if w == nil {
+		w = newWorkspace(r.cfg, r.store, folder)
+		r.workspaces[folder] = w
+	}
+	w.users++
+	r.users++
+	r.running.Add(1)
+	return w, nil
+}
+
+func (r *Recorder) leave(w *workspace) {
+	defer r.running.Done()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	w.users, w.used = w.users-1, time.Now()
+	if r.users--; r.users > 0 || r.ctx.Err() != nil {
+		return
+	}
+	evicted, err := r.store.tidy()
+	if err != nil {
+		r.cfg.Log.Warn("checkpoint store not tidied", "error", err)
+	}
+	if evicted {
+		for _, w := range r.workspaces {
+			w.index = nil // it may name content that is gone
+		}
+	}
+}
+
+func (r *Recorder) unloadIdle() {
+	ticker := time.NewTicker(idleTime / 5)
+	defer ticker.Stop()
+	for {
+		select {
+		case now := <-ticker.C:
+			r.unload(now.Add(-idleTime))
+		case <-r.closing:
+			return
+		}
+	}
+}
+
+// unload forgets the workspaces that nobody has used since then. Their calls are all recorded, unless the work was cut short.
+func (r *Recorder) unload(since time.Time) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for folder, w := range r.workspaces {
+		if w.users == 0 && !w.used.After(since) && r.ctx.Err() == nil {
+			for session := range w.marked {
+				r.markers.remove(callsMarker(session))
+			}
+			delete(r.workspaces, folder)
+		}
+	}
+}
+
+// disturb marks the open calls whose folders overlap path as of uncertain origin, and reports whether there were any.
+// The caller holds r.mu.
+func (r *Recorder) disturb(path string) (found bool) {
+	for c := range r.watches {
+		if disk.Within(c.call.Cwd, path) || disk.Within(path, c.call.Cwd) {
+			c.uncertain, found = true, true
+		}
+	}
+	return found
+}
+
+// touch is disturb for a change that Muyu makes itself.
+func (r *Recorder) touch(path string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.disturb(path)
+}
+
+// publish appends a checkpoint whose content is already held.
+func (r *Recorder) publish(call api.Call, record event.CheckpointRecorded) {
+	record.Call, record.Tool, record.Step = call.Call, call.Tool, call.Step
+	record.Files = len(withoutParents(record.Body.Changes))
+	if _, err := eventlog.Append(r.ctx, r.conn, event.New(event.CheckpointID(call.Call), call.Session, record)); err != nil {
+		r.cfg.Log.Warn("checkpoint not recorded", "call", call.Call, "error", err)
+	}
+}

@@ -1,0 +1,109 @@
+package checkpoint
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/muyu-harness/muyu/services/runner/disk"
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// recover takes the first turn in each workspace where an earlier runner left work.
+func (r *Recorder) recover() {
+	for folder, notes := range r.markers.list() {
+		w, _ := r.enter(folder) // nothing can be closing yet
+		go w.enqueue().do(func() {
+			defer r.leave(w)
+			if err := r.recoverIn(w, notes); err != nil {
+				r.cfg.Log.Warn("checkpoints not recovered", "folder", folder, "error", err)
+			}
+			for _, note := range notes {
+				r.done(note.name)
+			}
+		})
+	}
+}
+
+func (r *Recorder) recoverIn(w *workspace, notes []marker) error {
+	var calls []*watch
+	for _, note := range notes {
+		switch filepath.Ext(note.name) {
+		case writeKind:
+			r.recoverWrite(note)
+		case callsKind:
+			found, err := r.lastCalls(note)
+			if err != nil {
+				return err
+			}
+			calls = append(calls, found...)
+		}
+	}
+	for _, c := range calls {
+		if c.gap = w.prepare(); c.gap == "" && !w.index.stored {
+			c.gap = event.GapCrowded // or else its first scan would have been stored
+		}
+		r.open(w, c)
+	}
+	for _, c := range calls {
+		r.finish(w, c)
+	}
+	for _, note := range notes {
+		if filepath.Ext(note.name) == undoKind {
+			if _, err := r.settledHistory(w, note.Call.Session); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Recorder) recoverWrite(note marker) {
+	change := note.Changes[len(note.Changes)-1]
+	path := disk.Path(note.Call.Cwd, change.Path)
+	_ = os.Remove(filepath.Join(filepath.Dir(path), disk.TempName(note.Call.Call)))
+	if f, _ := disk.Load(path); f != nil && disk.Hash(f.Content) == change.After.Hash {
+		r.confirm(note.Call, note.Changes)
+	}
+}
+
+// lastCalls returns the session's calls that may have changes with no checkpoint: those that
+// the runner died in, and the last that it finished, whose scan may not have been done.
+func (r *Recorder) lastCalls(note marker) ([]*watch, error) {
+	var calls []*watch
+	steps := map[string]int{}
+	err := r.fold(r.ctx, note.Call.Session, "model.replied,tool.*,checkpoint.recorded", func(e event.Event, payload any) {
+		switch p := payload.(type) {
+		case *event.ModelReplied:
+			for _, call := range p.Body.Calls {
+				steps[call.Call] = len(steps) + 1
+			}
+		case *event.ToolRequested:
+			steps[p.Call] = len(steps) + 1
+		case *event.ToolStarted:
+			// A claim from after the start is this runner's own.
+			if r.watched[p.Tool] && steps[p.Call] >= note.Call.Step && e.Time.Before(r.started) {
+				c := &watch{call: note.Call, start: e.Time, before: map[string]*entry{}, recovered: true, killed: true}
+				c.call.Call, c.call.Tool, c.call.Step = p.Call, p.Tool, steps[p.Call]
+				if c.end = note.touched; c.end.Before(e.Time) {
+					c.end = e.Time
+				}
+				c.end = c.end.Add(2 * heartbeat)
+				calls = append(calls, c)
+			}
+		case *event.ToolFinished:
+			if at := indexOfCall(calls, p.Call); at >= 0 && p.Outcome != event.Unknown {
+				last := calls[at]
+				last.killed, last.end = false, e.Time
+				calls = slices.DeleteFunc(calls, func(c *watch) bool { return !c.killed && c.end.Before(last.start) })
+			}
+		case *event.CheckpointRecorded:
+			calls = slices.DeleteFunc(calls, func(c *watch) bool { return c.call.Call == p.Call })
+		}
+	})
+	return calls, err
+}
+
+func indexOfCall(calls []*watch, call string) int {
+	return slices.IndexFunc(calls, func(c *watch) bool { return c.call.Call == call })
+}

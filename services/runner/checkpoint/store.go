@@ -1,0 +1,249 @@
+package checkpoint
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/s2"
+	_ "github.com/mattn/go-sqlite3" // the driver
+
+	"github.com/muyu-harness/muyu/services/runner/disk"
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+// An object lives while a holder refers to it. A holder is a workspace's last
+// scan, or an event of a session; deleting a session's holders and collecting
+// erases all that only it had.
+const schema = `
+PRAGMA fullfsync = on;
+PRAGMA journal_size_limit = 4194304;
+BEGIN;
+CREATE TABLE IF NOT EXISTS objects (hash TEXT PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS holders (id INTEGER PRIMARY KEY, name TEXT UNIQUE, session TEXT NOT NULL, used INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS refs (holder INTEGER REFERENCES holders (id) ON DELETE CASCADE, hash TEXT, PRIMARY KEY (holder, hash)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS files (
+	holder INTEGER REFERENCES holders (id) ON DELETE CASCADE, path TEXT,
+	mode INTEGER, hash TEXT, gap TEXT, size INTEGER, modified INTEGER, changed INTEGER, inode INTEGER, unsure INTEGER,
+	PRIMARY KEY (holder, path)) WITHOUT ROWID;
+COMMIT;`
+
+// batchSize is how many bytes of objects wait in memory for a commit.
+const batchSize = 4 << 20
+
+var errExpired = errors.New("its saved content has left the checkpoint store")
+
+// store keeps each content once, compressed, for all workspaces. It opens at first use.
+type store struct {
+	path  string
+	limit int64
+
+	mu      sync.Mutex
+	db      *sql.DB
+	waiting map[string][]byte
+	size    int  // of waiting
+	grown   bool // since the last tidy
+}
+
+func (s *store) open() error {
+	if s.db != nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+		return err
+	}
+	db, err := sql.Open("sqlite3", "file:"+url.PathEscape(s.path)+
+		"?_auto_vacuum=full&_journal_mode=WAL&_sync=FULL&_secure_delete=on&_foreign_keys=on&_busy_timeout=5000")
+	if err != nil {
+		return err
+	}
+	db.SetMaxOpenConns(1)
+	if _, err := db.Exec(schema); err != nil {
+		return errors.Join(fmt.Errorf("%s: %w", s.path, err), db.Close())
+	}
+	s.db = db
+	return nil
+}
+
+func (s *store) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.db != nil {
+		s.db.Close()
+	}
+}
+
+// use runs f with the store to itself.
+func (s *store) use(f func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.open(); err != nil {
+		return err
+	}
+	return f()
+}
+
+// versionOf describes a file without storing it.
+func versionOf(f *disk.File) *event.FileVersion {
+	if f == nil {
+		return nil
+	}
+	v := &event.FileVersion{Mode: f.Mode}
+	if !f.Mode.IsDir() {
+		v.Hash = disk.Hash(f.Content)
+	}
+	return v
+}
+
+// put adds content under its hash. It is safe once the next commit has returned.
+func (s *store) put(hash string, content []byte) error {
+	packed := append([]byte(nil), s2.Encode(nil, content)...) // without the spare room
+	return s.use(func() error {
+		if s.waiting == nil {
+			s.waiting = map[string][]byte{}
+		}
+		s.waiting[hash] = packed
+		if s.size += len(packed); s.size < batchSize {
+			return nil
+		}
+		return s.write(nil)
+	})
+}
+
+// keep is put for a file, which may be nothing or a folder.
+func (s *store) keep(f *disk.File) (*event.FileVersion, error) {
+	v := versionOf(f)
+	if v == nil || v.Hash == "" {
+		return v, nil
+	}
+	return v, s.put(v.Hash, f.Content)
+}
+
+// load is the inverse of keep.
+func (s *store) load(v *event.FileVersion) (*disk.File, error) {
+	if v == nil {
+		return nil, nil
+	}
+	f := &disk.File{Mode: v.Mode}
+	if v.Hash == "" {
+		return f, nil
+	}
+	var packed []byte
+	err := s.use(func() error { return s.db.QueryRow(`SELECT data FROM objects WHERE hash = ?`, v.Hash).Scan(&packed) })
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, errExpired
+	} else if err != nil {
+		return nil, err
+	}
+	if f.Content, err = s2.Decode(nil, packed); err != nil || disk.Hash(f.Content) != v.Hash {
+		return nil, errors.New("its saved content is damaged")
+	}
+	return f, nil
+}
+
+// commit stores the waiting objects and what more does, all or nothing, and syncs.
+func (s *store) commit(more func(*sql.Tx) error) error {
+	return s.use(func() error { return s.write(more) })
+}
+
+func (s *store) write(more func(*sql.Tx) error) error {
+	tx, err := s.db.Begin()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	insert, err := tx.Prepare(`INSERT OR IGNORE INTO objects VALUES (?, ?)`)
+	if err != nil {
+		return err
+	}
+	for hash, packed := range s.waiting {
+		if _, err := insert.Exec(hash, packed); err != nil {
+			return err
+		}
+	}
+	if more != nil {
+		if err := more(tx); err != nil {
+			return err
+		}
+	}
+	if err := tx.Commit(); err != nil {
+		return err
+	}
+	s.waiting, s.size, s.grown = nil, 0, true
+	return nil
+}
+
+// holder returns the id of a holder, which it makes if need be, and counts it as just used.
+func holder(tx *sql.Tx, name, session string) (id int64, err error) {
+	err = tx.QueryRow(`INSERT INTO holders (name, session, used) VALUES (?, ?, ?)
+		ON CONFLICT (name) DO UPDATE SET used = excluded.used RETURNING id`, name, session, time.Now().UnixNano()).Scan(&id)
+	return id, err
+}
+
+// hold commits, and keeps both sides of the changes for the session's event with this id.
+func (s *store) hold(session, id string, changes []event.FileChange) error {
+	return s.commit(func(tx *sql.Tx) error {
+		id, err := holder(tx, id, session)
+		if err != nil {
+			return err
+		}
+		insert, err := tx.Prepare(`INSERT OR IGNORE INTO refs VALUES (?, ?)`)
+		if err != nil {
+			return err
+		}
+		for _, c := range changes {
+			for _, v := range [...]*event.FileVersion{c.Before, c.After} {
+				if v != nil && err == nil {
+					_, err = insert.Exec(id, v.Hash)
+				}
+			}
+		}
+		return err
+	})
+}
+
+// tidy brings a store that is over its limit well below it: first by dropping
+// what nothing holds, then the holders that were used longest ago. The newest
+// step and the newest scan stay. No call may be under way.
+func (s *store) tidy() (evicted bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.grown {
+		return false, nil
+	}
+	s.grown = false
+	over := func(limit int64) bool {
+		var size int64
+		err = errors.Join(err, s.db.QueryRow(`SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`).Scan(&size))
+		return err == nil && size > limit
+	}
+	if !over(s.limit) {
+		return false, err
+	}
+	for err = s.collect(); over(s.limit * 3 / 4); err = s.collect() {
+		dropped, err := s.db.Exec(`DELETE FROM holders WHERE id IN (
+			SELECT id FROM holders WHERE used NOT IN (SELECT max(used) FROM holders GROUP BY session = '')
+			ORDER BY used LIMIT (SELECT count(*) / 10 + 1 FROM holders))`)
+		if err != nil {
+			return evicted, err
+		}
+		if n, _ := dropped.RowsAffected(); n == 0 {
+			break
+		}
+		evicted = true
+	}
+	return evicted, err
+}
+
+// collect erases the objects that nothing holds, from the write-ahead log too.
+func (s *store) collect() error {
+	_, err := s.db.Exec(`DELETE FROM objects WHERE rowid IN (
+			SELECT rowid FROM objects WHERE hash NOT IN (SELECT hash FROM refs UNION SELECT hash FROM files));
+		PRAGMA wal_checkpoint(TRUNCATE)`)
+	return err
+}

@@ -1,0 +1,191 @@
+package checkpoint
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/muyu-harness/muyu/services/runner/disk"
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/tool"
+)
+
+// heartbeat is how often a long call shows that its runner is still alive.
+const heartbeat = time.Second
+
+// watch is a call whose changes are found by scanning.
+type watch struct {
+	call       api.Call
+	start, end time.Time
+	gap        event.Gap         // why nothing can be captured
+	before     map[string]*entry // what the paths that have changed held at its start
+	uncertain  bool              // guarded by the Recorder's lock
+	// These are for a call that an earlier runner left.
+	recovered, killed bool
+}
+
+type runFunc = func(context.Context, api.Call) tool.Result
+
+func (r *Recorder) watch(run runFunc) runFunc {
+	return func(ctx context.Context, call api.Call) tool.Result {
+		w, err := r.enter(call.Cwd)
+		if err != nil {
+			return tool.Fail("cancelled", "%v", err)
+		}
+		c := &watch{call: call, before: map[string]*entry{}}
+		defer r.beat(call.Session)()
+		w.enqueue().do(func() { r.begin(ctx, w, c) })
+		if ctx.Err() != nil {
+			w.enqueue().do(func() { r.close(w, c) })
+			r.leave(w)
+			return tool.Fail("cancelled", "The call was cancelled before it ran.")
+		}
+		// The turn is taken before the result leaves, so that whatever comes next waits for the scan.
+		defer func() {
+			c.end = time.Now()
+			go w.enqueue().do(func() {
+				defer r.leave(w)
+				r.finish(w, c)
+			})
+		}()
+		return run(ctx, call)
+	}
+}
+
+// beat keeps a session's marker fresh until stop is called, so that a later runner can tell when this one died.
+func (r *Recorder) beat(session string) (stop func()) {
+	var stopped atomic.Bool
+	var again func()
+	again = func() {
+		if !stopped.Load() {
+			r.markers.touch(callsMarker(session))
+			time.AfterFunc(heartbeat, again)
+		}
+	}
+	first := time.AfterFunc(heartbeat, again)
+	return func() {
+		stopped.Store(true)
+		first.Stop()
+	}
+}
+
+// begin takes in what the user has changed, so that it is neither blamed on the call nor lost to it.
+func (r *Recorder) begin(ctx context.Context, w *workspace, c *watch) {
+	if c.gap = w.scan(ctx); c.gap == "" {
+		c.gap = w.save()
+	}
+	if session := c.call.Session; !w.marked[session] {
+		err := r.markers.write(callsMarker(session), marker{Call: c.call})
+		w.marked[session] = w.failed(err) == ""
+	}
+	c.start = time.Now()
+	r.open(w, c)
+}
+
+func (r *Recorder) open(w *workspace, c *watch) {
+	w.open = append(w.open, c)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	c.uncertain = r.disturb(w.folder) || c.recovered
+	r.watches[c] = true
+}
+
+func (r *Recorder) close(w *workspace, c *watch) {
+	w.open = slices.DeleteFunc(w.open, func(o *watch) bool { return o == c })
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.watches, c)
+}
+
+// finish records a call's changes. The index is saved last: until then a recovery would find them again.
+func (r *Recorder) finish(w *workspace, c *watch) {
+	if c.gap == "" {
+		c.gap = w.scan(r.ctx)
+	}
+	r.close(w, c)
+	var record event.CheckpointRecorded
+	if c.gap == "" {
+		record.Body.Changes, record.Body.Missed = c.changes(w)
+	}
+	if len(record.Body.Changes) > 0 {
+		record.Uncertain = c.uncertain || r.jobsRanSince(w.folder, c.start)
+		c.gap = w.failed(r.store.hold(c.call.Session, event.CheckpointID(c.call.Call), record.Body.Changes))
+	}
+	if c.gap != "" {
+		record.Body.Changes, record.Body.Missed = nil, []event.Missed{{Path: ".", Gap: c.gap}}
+	}
+	if len(record.Body.Changes)+len(record.Body.Missed) > 0 && r.ctx.Err() == nil {
+		r.publish(c.call, record)
+	}
+	if c.gap == "" && r.ctx.Err() == nil {
+		w.save()
+	}
+}
+
+// changes compares what the call started with and the index.
+func (c *watch) changes(w *workspace) (changes []event.FileChange, missed []event.Missed) {
+	created, now := map[string]bool{}, time.Now()
+	for _, name := range slices.Sorted(maps.Keys(c.before)) {
+		before, after := c.before[name], w.index.entries[name]
+		if before.same(after) || c.belowGap(w, name) {
+			continue
+		}
+		// Files keep their times when their folder is moved.
+		early, late := c.timing(w, name, after, now)
+		switch gap := max(before.missing(), after.missing()); {
+		case early && !created[path.Dir(name)], late && (after == nil || after.mode.IsDir() || c.recovered && !c.killed):
+		case late:
+			missed = append(missed, event.Missed{Path: name, Gap: event.GapLater})
+		case gap != "":
+			missed = append(missed, event.Missed{Path: name, Gap: gap})
+		default:
+			created[name] = before == nil
+			changes = append(changes, event.FileChange{Path: name, Before: before.version(), After: after.version()})
+		}
+	}
+	return changes, missed
+}
+
+// belowGap reports whether a folder above the path was not looked into, before or after.
+// Files that only left or entered the scan, as when .gitignore changes, were not deleted or created.
+func (c *watch) belowGap(w *workspace, name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		for _, e := range [...]*entry{c.before[dir], w.index.entries[dir]} {
+			if e.missing() != "" && e.mode.IsDir() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// timing reports whether the path's last change is known to be from before or after the call.
+func (c *watch) timing(w *workspace, name string, after *entry, now time.Time) (early, late bool) {
+	var stamp disk.Stamp
+	switch {
+	case after != nil && after.mode.IsDir() && !c.recovered:
+		return false, false // its time is that of the last change inside it
+	case after != nil:
+		stamp = after.Stamp
+	case !c.recovered || c.killed:
+		return false, false
+	default: // a deletion leaves only its folder's time
+		dir := filepath.Dir(disk.Path(w.folder, name))
+		info, err := os.Lstat(dir)
+		for ; err != nil && dir != filepath.Dir(dir); info, err = os.Lstat(dir) {
+			dir = filepath.Dir(dir)
+		}
+		if err == nil {
+			stamp = disk.StampOf(info)
+		}
+	}
+	// A time in the future comes from another machine's clock, and proves nothing.
+	changed := time.Unix(0, stamp.Changed)
+	return c.recovered && changed.Before(c.start.Add(-stamp.Tick())), changed.After(c.end) && !changed.After(now)
+}
