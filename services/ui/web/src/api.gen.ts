@@ -105,6 +105,19 @@ export type CastRequest = {
   at?: string;
 };
 
+export type Changes = {
+  steps: Array<Step> | null;
+  files: Array<FileDiff> | null;
+  next?: string;
+};
+
+export type ChangesRequest = {
+  session: string;
+  from?: number;
+  to?: number;
+  start?: string;
+};
+
 export type CompactRequest = {
   session: string;
   client?: string;
@@ -191,6 +204,19 @@ export type Figures = {
   unpriced: number;
   tool_ms: number;
   model_ms: number;
+};
+
+export type FileDiff = {
+  path: string;
+  before?: event.FileVersion;
+  after?: event.FileVersion;
+  patch?: string;
+  added: number;
+  removed: number;
+  binary?: boolean;
+  expired?: boolean;
+  steps?: Array<number>;
+  origins?: Array<number>;
 };
 
 export type FindHit = {
@@ -493,6 +519,12 @@ export interface OpsByName {
   "approval.answer": { request: AnswerRequest; reply: Done };
   /** List the approvals that wait, in all sessions, the oldest first. */
   "approval.list": { request: None; reply: ApprovalList };
+  /** Reverse an undo, by default the last. */
+  "changes.redo": { request: UndoRequest; reply: UndoReply };
+  /** The steps that changed files, and their diff. Undone steps are left out of it, unless one step is asked for. */
+  "changes.show": { request: ChangesRequest; reply: Changes };
+  /** Reverse one step, by default the last, and keep all other changes. On a conflict nothing changes. */
+  "changes.undo": { request: UndoRequest; reply: UndoReply };
   /** What takes up the room in MUYU_HOME, and which sessions are the largest. */
   "disk.report": { request: None; reply: DiskReport };
   /** Change the settings that are given, and get all of them back. */
@@ -737,6 +769,17 @@ export type StartRequest = {
 
 export type Status = "idle" | "running" | "needs_you" | "paused" | "failed";
 
+export type Step = {
+  step: number;
+  call: string;
+  tool: string;
+  files: number;
+  paths?: Array<string>;
+  undone?: boolean;
+  uncertain?: boolean;
+  missed?: Array<event.Missed>;
+};
+
 export type StopRequest = {
   session: string;
   client?: string;
@@ -791,6 +834,19 @@ export type Trigram = {
   element: string;
 };
 
+export type UndoReply = {
+  step: Step;
+  files: Array<FileDiff> | null;
+  more?: number;
+  conflicts?: Array<event.Obstacle>;
+};
+
+export type UndoRequest = {
+  session: string;
+  step?: number;
+  dry_run?: boolean;
+};
+
 export type Workspace = {
   cwd: string;
   os: string;
@@ -803,6 +859,9 @@ export type Workspace = {
 export const routes = {
   "approval.answer": ["POST", "/api/sessions/:session/approvals/:call"],
   "approval.list": ["GET", "/api/approvals"],
+  "changes.redo": ["POST", "/api/sessions/:session/redo"],
+  "changes.show": ["GET", "/api/sessions/:session/changes"],
+  "changes.undo": ["POST", "/api/sessions/:session/undo"],
   "disk.report": ["GET", "/api/disk"],
   "fish.configure": ["POST", "/dsh-cyber-muyu/api/config"],
   "fish.reset": ["POST", "/dsh-cyber-muyu/api/reset"],

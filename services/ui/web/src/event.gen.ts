@@ -26,6 +26,14 @@ export type CategoryChanges = {
   finale?: boolean;
 };
 
+export type CheckpointRecorded = {
+  call: string;
+  tool: string;
+  step: number;
+  files: number;
+  uncertain?: boolean;
+};
+
 export type CompactionStarted = {
   reason: string;
   run: string;
@@ -52,6 +60,8 @@ export interface EventsByType {
   "approval.answered": { data: ApprovalAnswered; body?: { note?: string; rules?: Array<string> } };
   /** A call waits for a person. It stops waiting once it has an answer or a result. */
   "approval.requested": { data: ApprovalRequested; body?: { args: unknown; cwd: string; rules?: Array<string> } };
+  /** What a call changed in the workspace. A call that changed nothing has none. */
+  "checkpoint.recorded": { data: CheckpointRecorded; body?: { changes?: Array<FileChange>; missed?: Array<Missed> } };
   /** The next request asks for a summary. The `model.replied` with `summary` set replaces the history for the model; the log keeps it all. */
   "compaction.started": { data: CompactionStarted; body?: never };
   /** Some of the fish's settings change. */
@@ -132,7 +142,22 @@ export interface EventsByType {
   "turn.interrupted": { data: TurnInterrupted; body?: never };
   /** A message leaves the queue and the model starts on it. With no message, the last turn is taken up again. */
   "turn.started": { data: TurnStarted; body?: never };
+  /** The undo or redo is over. Unless it is `complete`, the step keeps its state and can be tried again. */
+  "undo.finished": { data: UndoFinished; body?: { left?: Array<Obstacle> } };
+  /** A step is about to be undone or redone. No file changes before this is stored. */
+  "undo.started": { data: UndoStarted; body?: { changes?: Array<FileChange> } };
 }
+
+export type FileChange = {
+  path: string;
+  before?: FileVersion;
+  after?: FileVersion;
+};
+
+export type FileVersion = {
+  mode: number;
+  hash?: string;
+};
 
 export type FishConfigured = {
   enabled?: boolean;
@@ -150,6 +175,8 @@ export type FishStruck = {
   times: number;
   sounds: number;
 };
+
+export type Gap = "ignored" | "later" | "large" | "full" | "crowded" | "unreadable" | "hidden" | "storage";
 
 export type HistoryInherited = {
   from?: string;
@@ -212,6 +239,11 @@ export type MessageSteered = {
   message: string;
 };
 
+export type Missed = {
+  path: string;
+  gap: Gap;
+};
+
 export type Mode = "plan" | "ask" | "auto" | "full";
 
 export type Model = {
@@ -250,6 +282,11 @@ export type ModelReplied = {
 
 export type NoticePosted = {
   kind: string;
+};
+
+export type Obstacle = {
+  path: string;
+  reason: string;
 };
 
 export type OracleCast = {
@@ -418,6 +455,19 @@ export type TurnStarted = {
   message?: string;
   client?: string;
   compact?: boolean;
+};
+
+export type UndoFinished = {
+  undo: string;
+  step: number;
+  redo?: boolean;
+  complete: boolean;
+};
+
+export type UndoStarted = {
+  undo: string;
+  step: number;
+  redo?: boolean;
 };
 
 export type Usage = {
