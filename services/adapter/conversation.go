@@ -3,7 +3,6 @@ package adapter
 import (
 	"context"
 	"io"
-	"slices"
 	"sync"
 	"time"
 
@@ -29,10 +28,9 @@ type conversations struct {
 
 // conversation is a session's history, and the last request made with it.
 type conversation struct {
-	thread          int
-	tools, messages []byte
-	count           int // of messages
-	last            *generation
+	*dialogue
+	thread int
+	last   *generation
 }
 
 // generation outlives the agent that asked for it, so that its successor gets
@@ -48,40 +46,52 @@ type generation struct {
 func (cs *conversations) ask(ctx context.Context, q api.Question) (api.Answer, error) {
 	m := cs.models.use(q.Model)
 	cs.mu.Lock()
-	c := cs.bySession[q.Session]
-	if c != nil && c.last.id == q.ID {
+	if c := cs.bySession[q.Session]; c != nil && c.last.id == q.ID {
 		g := c.last
 		cs.mu.Unlock()
 		<-g.done
 		return g.answer, g.err
-	}
-	if c != nil {
+	} else if c != nil {
 		c.last.cancel()
 	}
-	if q.From == 0 {
-		c = &conversation{thread: q.Thread, tools: q.Tools}
-		cs.bySession[q.Session] = c
-	}
-	if c == nil || c.thread != q.Thread || q.From > c.count {
+	d, err := cs.extend(q, m.form())
+	if d == nil {
+		delete(cs.bySession, q.Session)
 		cs.mu.Unlock()
-		return api.Answer{Resend: true}, nil
+		return api.Answer{Resend: true}, err
 	}
-	for _, message := range q.Messages[min(c.count-q.From, len(q.Messages)):] {
-		c.messages = provider.AppendMessage(c.messages, message)
-		c.count++
-	}
-	request := m.request(c.tools, slices.Clip(c.messages))
-	request.Session = q.Session
+	a := d.attempt(m)
+	a.Session = q.Session
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	g := &generation{id: q.ID, cancel: cancel, done: make(chan struct{})}
-	c.last = g
+	cs.bySession[q.Session] = &conversation{d, q.Thread, g}
 	cs.mu.Unlock()
 
-	g.answer, g.err = cs.generate(ctx, q, m, request), ctx.Err()
+	g.answer, g.err = cs.generate(ctx, q, m, a), ctx.Err()
 	close(g.done)
 	cs.forgetLater(q.Session, q.ID)
 	return g.answer, g.err
+}
+
+// extend returns the question's whole history, or nil if the part that it leaves out is not at hand.
+func (cs *conversations) extend(q api.Question, f form) (d *dialogue, err error) {
+	switch c := cs.bySession[q.Session]; {
+	case q.From == 0:
+		if d, err = newDialogue(f, q.Tools); err != nil {
+			return nil, api.Errorf(api.Invalid, "the session's tools: %v", err)
+		}
+	case c == nil || c.thread != q.Thread || c.form != f || q.From > c.count:
+		return nil, nil
+	default:
+		d = c.dialogue
+	}
+	for _, message := range q.Messages[min(d.count-q.From, len(q.Messages)):] {
+		if err := d.add(message); err != nil {
+			return nil, api.Errorf(api.Invalid, "message %d of the session: %v", d.count, err)
+		}
+	}
+	return d, nil
 }
 
 func (cs *conversations) forgetLater(session, id string) {
@@ -103,13 +113,13 @@ func (cs *conversations) cancel(_ context.Context, ref api.QuestionRef) (api.Non
 	return api.None{}, nil
 }
 
-func (cs *conversations) generate(ctx context.Context, q api.Question, m model, request provider.Request) api.Answer {
+func (cs *conversations) generate(ctx context.Context, q api.Question, m model, a attempt) api.Answer {
 	text, reasoning := cs.live.Open(q.Session, q.ID, live.Text), cs.live.Open(q.Session, q.ID, live.Reasoning)
 	defer text.Close()
 	defer reasoning.Close()
 	start := time.Now()
 	thought := &stopwatch{Writer: reasoning, last: start}
-	r := m.Reply(ctx, request, provider.Sink{Text: text, Reasoning: thought})
+	r := a.run(ctx, provider.Sink{Text: text, Reasoning: thought})
 	if r.Outcome != provider.OK {
 		return m.failed(r, start, q.Attempt, cs.limits)
 	}

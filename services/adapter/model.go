@@ -18,14 +18,10 @@ type model struct {
 	key    string
 }
 
-func (m model) request(tools, messages []byte) provider.Request {
-	return provider.Request{Model: m.ID, Key: m.key, Effort: m.Effort, MaxTokens: m.MaxTokens, Tools: tools, Messages: messages}
-}
-
 func (m model) info() api.ModelInfo {
 	info := api.ModelInfo{
 		Model: m.name, Provider: m.source.name, Protocol: cmp.Or(m.Protocol, "native"), Context: m.Context, Prices: m.Prices,
-		Images: m.Images != nil && *m.Images, Scripted: m.source.name == scriptSource,
+		Images: m.form().images, Scripted: m.source.name == scriptSource,
 	}
 	if reason, ok := m.Provider.(missing); ok {
 		info.Problem = m.explain(provider.Result{Outcome: provider.NotSetUp, Detail: string(reason)}).message

@@ -124,7 +124,7 @@ func (a *assembly) result(broken error) provider.Result {
 		r.Outcome = provider.Filtered
 	case a.finish != "stop" && a.finish != "tool_calls":
 		r.Outcome, r.Detail = provider.Fault, "it stopped with "+excerpt(a.finish)
-	case leaksMarkup(reply.Text):
+	case provider.LeaksMarkup(reply.Text):
 		r.Outcome = provider.MarkupLeak
 	case badCall != nil:
 		r.Outcome, r.Detail = provider.BadArguments, badCall.Error()
@@ -132,21 +132,4 @@ func (a *assembly) result(broken error) provider.Result {
 		r.Outcome = provider.Empty
 	}
 	return r
-}
-
-// leaksMarkup finds DeepSeek's internal call syntax, such as <｜DSML｜invoke>,
-// outside code: an answer may quote it.
-func leaksMarkup(text string) bool {
-	fenced := false
-	for line := range strings.Lines(text) {
-		if strings.HasPrefix(strings.TrimSpace(line), "```") {
-			fenced = !fenced
-		}
-		before, _, found := strings.Cut(line, "DSML")
-		opener := strings.TrimRight(before, "｜|‖ ")
-		if found && !fenced && opener != before && strings.HasSuffix(strings.TrimSuffix(opener, "/"), "<") && strings.Count(before, "`")%2 == 0 {
-			return true
-		}
-	}
-	return false
 }

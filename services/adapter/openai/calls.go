@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 )
-
-// maxCalls is the most calls in one reply.
-const maxCalls = 256
 
 type callPiece struct {
 	Index    *int
@@ -39,7 +37,7 @@ type calls struct {
 
 func (c *calls) add(p callPiece) {
 	c.size += len(p.ID) + len(p.Function.Name) + len(p.Function.Arguments)
-	if len(c.list) > maxCalls {
+	if len(c.list) > provider.MaxCalls {
 		return
 	}
 	call := c.continued(p)
@@ -92,8 +90,8 @@ func (c *calls) finish() (list []event.ModelCall, err error) {
 			err = fmt.Errorf("the arguments of %s: %w", excerpt(call.Tool), cmp.Or(bad, errors.New("expected a JSON object")))
 		}
 	}
-	if len(list) > maxCalls {
-		err = fmt.Errorf("a reply may make at most %d calls", maxCalls)
+	if len(list) > provider.MaxCalls {
+		err = fmt.Errorf("a reply may make at most %d calls", provider.MaxCalls)
 	}
 	return list, err
 }

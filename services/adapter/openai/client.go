@@ -13,7 +13,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/muyu-harness/muyu/services/adapter/provider"
@@ -30,11 +30,11 @@ type Settings struct {
 // Client is a [provider.Provider].
 type Client struct {
 	Settings
-	endpoint string
-	http     *http.Client
-	// plain is set once the server has refused reasoning_content, as OpenAI's
-	// stricter imitators do. DeepSeek, on the contrary, insists on it.
-	plain atomic.Bool
+	base *url.URL
+	http *http.Client
+
+	mu     sync.Mutex
+	quirks map[string]quirks // by model
 }
 
 // New checks the settings, and contacts nobody.
@@ -43,34 +43,48 @@ func New(s Settings) (*Client, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("it must be a URL such as http://127.0.0.1:8080/v1")
 	}
-	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions") + "/chat/completions"
+	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions")
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 64
-	return &Client{Settings: s, endpoint: base.String(), http: &http.Client{Transport: transport}}, nil
+	return &Client{Settings: s, base: base, quirks: map[string]quirks{}, http: &http.Client{Transport: transport}}, nil
 }
 
 // Reply implements [provider.Provider].
 func (c *Client) Reply(ctx context.Context, req provider.Request, out provider.Sink) provider.Result {
-	result := c.attempt(ctx, req, out)
-	if result.Outcome == provider.Refused && refusesReasoning(result.Detail) && !c.plain.Swap(true) {
-		result = c.attempt(ctx, req, out)
+	c.mu.Lock()
+	known := c.quirks[req.Model]
+	c.mu.Unlock()
+	for {
+		result := c.attempt(ctx, req, known, out)
+		learnt := known.learn(result.Detail)
+		if learnt == known || result.Reply.Text+result.Reply.Reasoning != "" {
+			return hideKey(result, req.Key)
+		}
+		known = learnt
+		c.mu.Lock()
+		c.quirks[req.Model] = known
+		c.mu.Unlock()
 	}
-	if req.Key != "" { // servers quote a key that they refuse
-		result.Detail = strings.ReplaceAll(result.Detail, req.Key, "[key]")
+}
+
+// hideKey is for servers that quote a key when they refuse it.
+func hideKey(r provider.Result, key string) provider.Result {
+	if key != "" {
+		r.Detail = strings.ReplaceAll(r.Detail, key, "[key]")
 	}
-	return result
+	return r
 }
 
 var errSilent = errors.New("silent")
 
-func (c *Client) attempt(ctx context.Context, req provider.Request, out provider.Sink) provider.Result {
+func (c *Client) attempt(ctx context.Context, req provider.Request, q quirks, out provider.Sink) provider.Result {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	idle := time.AfterFunc(c.IdleTimeout, func() { cancel(errSilent) })
 	defer idle.Stop()
 
 	var result provider.Result
-	response, err := c.http.Do(c.request(ctx, req))
+	response, err := c.http.Do(c.request(ctx, req, q))
 	if err != nil {
 		// Without the URL, which may hold a password.
 		result = provider.Result{Outcome: provider.Unreachable, Detail: errors.Unwrap(err).Error()}
@@ -90,17 +104,14 @@ func (c *Client) attempt(ctx context.Context, req provider.Request, out provider
 }
 
 // request splices the conversation in without decoding or copying it.
-func (c *Client) request(ctx context.Context, req provider.Request) *http.Request {
-	if c.plain.Load() {
-		req.Messages = withoutReasoning(req.Messages)
-	}
-	parts := net.Buffers{c.opening(req)}
+func (c *Client) request(ctx context.Context, req provider.Request, q quirks) *http.Request {
+	parts := net.Buffers{c.opening(req, q)}
 	if len(req.Tools) > 0 {
 		parts = append(parts, []byte(`,"tools":`), req.Tools)
 	}
-	parts = append(parts, []byte(`,"messages":[`), req.Messages, []byte(`]}`))
+	parts = append(parts, []byte(`,"messages":[`), q.apply(req.Messages), []byte(`]}`))
 
-	r, _ := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, nil) // New has parsed the URL
+	r := c.newRequest(ctx, http.MethodPost, "chat/completions", req.Key)
 	r.GetBody = func() (io.ReadCloser, error) {
 		unread := append(net.Buffers{}, parts...)
 		return io.NopCloser(&unread), nil
@@ -110,20 +121,27 @@ func (c *Client) request(ctx context.Context, req provider.Request) *http.Reques
 		r.ContentLength += int64(len(part))
 	}
 	r.Header.Set("Content-Type", "application/json")
+	return r
+}
+
+func (c *Client) newRequest(ctx context.Context, method, path, key string) *http.Request {
+	r, _ := http.NewRequestWithContext(ctx, method, c.base.JoinPath(path).String(), nil) // New has parsed the URL
 	r.Header.Set("User-Agent", "muyu")
-	if req.Key != "" {
-		r.Header.Set("Authorization", "Bearer "+req.Key)
+	if key != "" {
+		r.Header.Set("Authorization", "Bearer "+key)
 	}
 	return r
 }
 
 // opening is a request up to its tools.
-func (c *Client) opening(req provider.Request) []byte {
+func (c *Client) opening(req provider.Request, q quirks) []byte {
 	members := map[string]any{"stream": true, "stream_options": map[string]bool{"include_usage": true}}
 	if req.Model != "" {
 		members["model"] = req.Model
 	}
-	if req.MaxTokens > 0 {
+	if req.MaxTokens > 0 && q.newLimit {
+		members["max_completion_tokens"] = req.MaxTokens
+	} else if req.MaxTokens > 0 {
 		members["max_tokens"] = req.MaxTokens
 	}
 	if c.DeepSeek && req.Effort == "none" {
@@ -135,29 +153,6 @@ func (c *Client) opening(req provider.Request) []byte {
 		members[name] = value
 	}
 	return bytes.TrimSuffix(event.JSON(members), []byte("}"))
-}
-
-func refusesReasoning(detail string) bool {
-	return strings.Contains(detail, "reasoning_content") && containsAny(detail, "unsupported", "not permitted", "extra_forbidden", "unknown", "unrecognized")
-}
-
-// withoutReasoning drops each message's reasoning_content. Inside a JSON
-// string every quote is escaped, so only a real key can match.
-func withoutReasoning(messages []byte) []byte {
-	var kept []byte
-	for {
-		before, after, found := bytes.Cut(messages, []byte(`,"reasoning_content":"`))
-		if kept = append(kept, before...); !found {
-			return kept
-		}
-		end := 0
-		for ; after[end] != '"'; end++ {
-			if after[end] == '\\' {
-				end++
-			}
-		}
-		messages = after[end+1:]
-	}
 }
 
 // watched restarts the idle timer at every read, so keep-alive comments count too.

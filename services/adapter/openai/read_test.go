@@ -154,7 +154,7 @@ func TestMarkupMayBeQuoted(t *testing.T) {
 		"ok <|DSML|invoke>": true, "</‖DSML‖calls>": true,
 		"It writes `<｜DSML｜invoke>`.": false, "```\n<｜DSML｜invoke>\n```": false, "DSML is a syntax": false,
 	} {
-		if leaksMarkup(text) != leaks {
+		if provider.LeaksMarkup(text) != leaks {
 			t.Errorf("%q: want %v", text, leaks)
 		}
 	}

@@ -31,6 +31,9 @@ type Request struct {
 	Messages  []byte                     // objects separated by commas, with no brackets around them
 }
 
+// MaxCalls is the most calls in one reply.
+const MaxCalls = 256
+
 // Sink takes a reply's two streams.
 type Sink struct{ Text, Reasoning io.Writer }
 

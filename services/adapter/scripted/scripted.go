@@ -62,7 +62,7 @@ func Load(path string) (Script, error) {
 
 // Reply implements [provider.Provider].
 func (s Script) Reply(ctx context.Context, req provider.Request, out provider.Sink) provider.Result {
-	n := bytes.Count(req.Messages, []byte(`{"role":"assistant"`))
+	n := bytes.Count(req.Messages, []byte(`"role":"assistant"`))
 	if n >= len(s) {
 		return provider.Result{Outcome: provider.Refused, Detail: fmt.Sprintf("the script has only %d replies", len(s))}
 	}
