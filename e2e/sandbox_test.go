@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -80,4 +82,32 @@ func TestSandboxHoldsPowerShell(t *testing.T) {
 	wantEqual(t, strings.Join(results, "\n"), outcomes(s), "ok failed")
 	wantText(t, results[1], "sandbox may have blocked this")
 	wantEqual(t, "files", s.read("inside")+s.read("../outside"), "木鱼\n")
+}
+
+func TestSandboxStopsFileTools(t *testing.T) {
+	s := confinedStack(t)
+	s.write("../sibling/file", "kept")
+	s.write(".git/config", "kept")
+	for link, target := range map[string]string{"out": "../sibling", "muyu": "../home", "dangling": "../sibling/new"} {
+		s.must(os.Symlink(target, filepath.Join(s.dir, link)))
+	}
+	var blocked reply
+	for _, path := range []string{"../sibling/new", "out/new", "dangling", ".git/hooks/pre-commit"} {
+		blocked.calls = append(blocked.calls, call{"write", object{"path": path, "content": "x"}})
+	}
+	for _, path := range []string{"out/file", ".git/config"} {
+		blocked.calls = append(blocked.calls, call{"edit", object{"path": path, "old": "kept", "new": "x"}})
+	}
+	for _, path := range []string{"../home/secret", "muyu/secret", "../user/.ssh/id", fmt.Sprintf("/proc/%d/environ", s.service("adapter").PID)} {
+		blocked.calls = append(blocked.calls, call{"read", object{"path": path}}, call{"grep", object{"pattern": ".", "path": path}})
+	}
+	secret := s.read("../home/secret")
+	search := call{"grep", object{"pattern": "PRIVAT[E]|kep[t]|" + secret[:20], "path": ".."}}
+	results := inAuto(s, reply{calls: append(blocked.calls, search)})
+	wantEqual(t, strings.Join(results, "\n"), strings.Count(outcomes(s), "failed"), len(blocked.calls))
+	wantText(t, results[len(results)-1], "kept")
+	for _, secret := range []string{"PRIVATE", modelKey, secret} {
+		wantEqual(t, "a leak of "+secret, strings.Contains(strings.Join(results, ""), secret), false)
+	}
+	wantEqual(t, "files", s.read("../sibling/file")+s.read("../sibling/new")+s.read(".git/config"), "keptkept")
 }

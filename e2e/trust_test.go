@@ -100,12 +100,31 @@ func TestBlockedCommandMayAskToRunOutside(t *testing.T) {
 
 func TestAnswerWithNoStackRunningSeesTheWorkThrough(t *testing.T) {
 	s := newStack(t).up()
-	s.model.play(runs("sleep 1; echo ran > file"))
-	s.say(s.session(event.Ask), "go")
-	waitingCall(s)
+	delegates(s, "sleep 1; echo ran >> file", "sleep 1; echo ran >> file")
+	root := s.session(event.Ask)
+	s.say(root, "go")
+	var waiting []api.Approval
+	eventually(t, "both subagents wait", func() bool {
+		waiting = do(s, api.ListApprovals, api.None{}).Approvals
+		return len(waiting) == 2
+	})
 	s.down()
-	wantText(t, s.ok("approvals", "allow", waitingCall(s).Call), "The turn has ended (done)")
+	wantText(t, s.ok("approvals", "allow", waiting[0].Call), "Something else is waiting")
 	wantEqual(t, "file", s.read("file"), "ran\n")
+	wantEqual(t, "report", s.ok("approvals", "allow", waiting[1].Call), "Allowed.\n")
+	wantEqual(t, "file", s.read("file"), "ran\nran\n")
+	wantEqual(t, "finished turns", len(s.events("--session", root, "--type", "turn.finished")), 1)
+}
+
+func TestQuestionIsAnsweredInWords(t *testing.T) {
+	s := newStack(t).up()
+	s.model.play(calls("ask_user", object{"question": "Which one?", "options": []string{"red", "blue"}}), runs("true"))
+	s.say(s.session(event.Ask), "go")
+	question := waitingCall(s).Call
+	wantText(t, s.ok("approvals"), "a question for you", "Which one?", "blue")
+	s.ok("approvals", "answer", question, "蓝色", "please")
+	wantText(t, s.muyu("approvals", "answer", waitingCall(s).Call, "no").stderr, "not a question")
+	wantText(t, s.model.lastRequest().last(), "蓝色 please")
 }
 
 func TestPlanModeChangesNothing(t *testing.T) {

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
-	"github.com/muyu-harness/muyu/shared/eventlog"
 )
 
 type trustCommands struct {
@@ -25,12 +25,13 @@ type trustCommands struct {
 type approvalsCommand struct {
 	JSON bool `help:"Print JSON."`
 
-	List   listApprovals `cmd:"" default:"1" help:"List the calls that wait, in all sessions. This is the default."`
-	Allow  allowCall     `cmd:"" help:"Let a call run, this once."`
-	Always alwaysAllow   `cmd:"" help:"Let a call run, and add its rules to its folder."`
-	Deny   denyCall      `cmd:"" help:"Refuse a call."`
-	Rules  listRules     `cmd:"" help:"List this folder's \"always allow\" rules."`
-	Revoke revokeRule    `cmd:"" help:"Withdraw one of this folder's rules."`
+	List   listApprovals  `cmd:"" default:"1" help:"List the calls that wait, in all sessions. This is the default."`
+	Allow  allowCall      `cmd:"" help:"Let a call run, this once."`
+	Always alwaysAllow    `cmd:"" help:"Let a call run, and add its rules to its folder."`
+	Deny   denyCall       `cmd:"" help:"Refuse a call."`
+	Answer answerQuestion `cmd:"" help:"Answer a model's question."`
+	Rules  listRules      `cmd:"" help:"List this folder's \"always allow\" rules."`
+	Revoke revokeRule     `cmd:"" help:"Withdraw one of this folder's rules."`
 }
 
 // report prints a reply for programs, or else text for people.
@@ -57,13 +58,13 @@ func (listApprovals) Run(ctx context.Context, cfg config.Config, parent *approva
 		for _, p := range list.Approvals {
 			text.WriteString(describeApproval(p) + "\n")
 		}
-		return parent.report(list, text.String()+"Answer with: muyu approvals allow|always|deny CALL")
+		return parent.report(list, text.String()+"Answer with: muyu approvals allow CALL | always CALL | deny CALL [NOTE] | answer CALL TEXT")
 	})
 }
 
 // describeApproval shows the arguments whole, and marks their later lines so that none can pass for Muyu's own.
 func describeApproval(p api.Approval) string {
-	where := map[string]string{"no_sandbox": ", with no sandbox", "outside_sandbox": ", outside the sandbox"}[p.Reason]
+	where := map[string]string{"no_sandbox": ", with no sandbox", "outside_sandbox": ", outside the sandbox", "question": ", a question for you"}[p.Reason]
 	lines := []string{p.Call, fmt.Sprintf("  %s in %s%s", p.Tool, p.Cwd, where)}
 	var fields map[string]json.RawMessage
 	_ = json.Unmarshal(p.Args, &fields) // the adapter lets only objects through
@@ -93,6 +94,10 @@ type (
 		callArgument
 		Note []string `arg:"" optional:"" help:"Why, or what to do instead. The model reads it."`
 	}
+	answerQuestion struct {
+		callArgument
+		Text []string `arg:"" help:"Your answer."`
+	}
 )
 
 func (a allowCall) Run(ctx context.Context, cfg config.Config, parent *approvalsCommand) error {
@@ -107,6 +112,10 @@ func (d denyCall) Run(ctx context.Context, cfg config.Config, parent *approvalsC
 	return parent.answer(ctx, cfg, api.AnswerRequest{Call: d.Call, Note: strings.TrimSpace(strings.Join(d.Note, " "))}, "Denied.")
 }
 
+func (q answerQuestion) Run(ctx context.Context, cfg config.Config, parent *approvalsCommand) error {
+	return parent.answer(ctx, cfg, api.AnswerRequest{Call: q.Call, Allow: true, Note: strings.TrimSpace(strings.Join(q.Text, " "))}, "Answered.")
+}
+
 func (a *approvalsCommand) answer(ctx context.Context, cfg config.Config, req api.AnswerRequest, outcome string) error {
 	var isCall bool
 	if req.Session, _, isCall = strings.Cut(req.Call, "."); !isCall || !event.ValidName(req.Session) {
@@ -114,30 +123,49 @@ func (a *approvalsCommand) answer(ctx context.Context, cfg config.Config, req ap
 	}
 	alone := !supervisor.Running(cfg.Home)
 	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {
+		if req.Allow && req.Note != "" { // words such as "no" must not let a command run
+			list, err := api.ListApprovals.Call(ctx, c.Conn, api.None{})
+			if err != nil {
+				return err
+			}
+			if slices.ContainsFunc(list.Approvals, func(p api.Approval) bool { return p.Call == req.Call && p.Reason != "question" }) {
+				return fmt.Errorf("%s is not a question; allow or deny it", req.Call)
+			}
+		}
 		done, err := api.AnswerApproval.Call(ctx, c.Conn, req)
 		if err != nil {
 			return err
 		}
-		if !alone {
-			return a.report(done, outcome)
-		}
-		// The stack was started for this command, and leaving now would cut short the work that it let go on.
-		err = eventlog.Until(ctx, c.Conn, api.Query{After: done.Seq, Session: req.Session}, func(_ event.Event, payload any) bool {
-			switch p := payload.(type) {
-			case *event.ApprovalRequested:
-				outcome += "\nAnother call is waiting. See: muyu approvals"
-			case *event.TurnFinished:
-				outcome += strings.TrimRight(fmt.Sprintf("\nThe turn has ended (%s). %s", p.Outcome, p.Body.Error), " ")
-			default:
-				return false
+		// If the stack was started for this command, leaving would cut short the work that it let go on.
+		for alone {
+			working, waiting, err := c.sessionsUnder(ctx, "")
+			if err == nil && working {
+				err = api.Sleep(ctx, 100*time.Millisecond)
+			} else if waiting {
+				outcome += " Something else is waiting for you."
 			}
-			return true
-		})
-		if err != nil {
-			return err
+			if alone = working; err != nil {
+				return err
+			}
 		}
 		return a.report(done, outcome)
 	})
+}
+
+// sessionsUnder reports whether any session or subagent is at work, and whether any waits for an answer.
+func (c *client) sessionsUnder(ctx context.Context, parent string) (working, waiting bool, err error) {
+	list, err := api.ListSessions.Call(ctx, c.Conn, api.ListRequest{Parent: parent})
+	for _, s := range list.Sessions {
+		if waiting = waiting || s.Status == api.NeedsYou; s.Status != api.Running {
+			continue
+		}
+		childWorks, childWaits, err := c.sessionsUnder(ctx, s.Session)
+		if err != nil {
+			return false, false, err
+		}
+		working, waiting = working || childWorks || !childWaits, waiting || childWaits
+	}
+	return working, waiting, err
 }
 
 type listRules struct{}

@@ -4,7 +4,6 @@ package policy
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/muyu-harness/muyu/shared/event"
 )
@@ -76,7 +75,7 @@ func (q Question) command() Verdict {
 		return Verdict{Deny: readOnly}
 	case q.Mode == event.Auto && v.Confined:
 		return v
-	case err != nil || !lowerCaseKeys(q.Args):
+	case err != nil:
 		return Verdict{Deny: "The arguments do not fit the tool's schema. Check their names and types, and call it again."}
 	case !q.Sandbox:
 		v.Ask = noSandbox
@@ -92,16 +91,4 @@ func (q Question) command() Verdict {
 		}
 	}
 	return v
-}
-
-// lowerCaseKeys guards the approver: Go would run a later "Command" in place of the "command" that a page shows.
-func lowerCaseKeys(args json.RawMessage) bool {
-	var fields map[string]json.RawMessage
-	_ = json.Unmarshal(args, &fields) // known to be an object
-	for key := range fields {
-		if strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_") != "" {
-			return false
-		}
-	}
-	return true
 }

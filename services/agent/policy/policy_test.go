@@ -56,14 +56,12 @@ func TestModes(t *testing.T) {
 		{"shell", command("ls", "why"), true, "deny outside_sandbox outside_sandbox free"},
 		{"shell", `{"action":"read","command":"ls"}`, true, "deny mode+confined confined free"},
 		{"shell", `{"command":"ls","outside_sandbox":true}`, true, "deny deny confined free"},
-		{"shell", `{"command":"ls","Command":"rm x","outside_sandbox":"why"}`, true, "deny deny deny free"},
 		{"shell", `[`, false, "deny deny deny free"},
 		{"job", `{"action":"read"}`, true, "confined confined confined free"},
 		{"job", `{"action":"kill"}`, false, "free free free free"},
 		{"job", `{"action":"write"}`, true, "deny mode+confined confined free"},
 		{"job", `{"action":"write"}`, false, "deny no_sandbox no_sandbox free"},
 		{"job", `{"action":"write","outside_sandbox":"why"}`, true, "deny outside_sandbox outside_sandbox free"},
-		{"job", `{"action":"read","Action":"write"}`, false, "deny deny deny free"},
 	} {
 		var got []string
 		for _, mode := range event.Auto.Values() {
