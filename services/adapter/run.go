@@ -4,6 +4,7 @@ package adapter
 import (
 	"context"
 
+	"github.com/muyu-harness/muyu/services/adapter/secrets"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/httpd"
@@ -22,11 +23,13 @@ func Run(ctx context.Context, cfg config.Config) error {
 	}
 	defer conn.Close()
 
-	models := newCatalog(cfg, serveSignIn(conn, cfg))
+	store := secrets.Open(cfg)
+	models := newCatalog(cfg, store)
 	cs := &conversations{models: models, limits: cfg.Adapter, live: live.NewPublisher(conn), bySession: map[string]*conversation{}}
 	api.AskModel.Handle(conn, cs.ask)
 	api.CancelModel.Handle(conn, cs.cancel)
 	api.DescribeModel.Handle(conn, models.describe)
 	api.ListModels.Handle(conn, models.list)
+	port{models}.mount(server)
 	return server.Serve(ctx)
 }

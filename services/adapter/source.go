@@ -12,6 +12,7 @@ import (
 	"github.com/muyu-harness/muyu/services/adapter/openai"
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/services/adapter/scripted"
+	"github.com/muyu-harness/muyu/services/adapter/secrets"
 	"github.com/muyu-harness/muyu/shared/config"
 )
 
@@ -20,9 +21,6 @@ const (
 	envSource    = config.EnvProvider
 	scriptSource = "scripted"
 )
-
-// storedKeys returns the key that sign-in stored for a provider, or "". It is asked at every request.
-type storedKeys func(provider string) (string, error)
 
 // source is a provider with its name and settings.
 type source struct {
@@ -53,6 +51,11 @@ func newSource(cfg config.Config, name string, settings config.Provider) *source
 	return s
 }
 
+// unusable stands for a name that a session or the settings still hold.
+func unusable(reason error) *source {
+	return &source{open: func() provider.Provider { return missing(reason.Error()) }}
+}
+
 func newScript(path string) *source {
 	return &source{name: scriptSource, host: "the scripted model", open: sync.OnceValue(func() provider.Provider {
 		script, err := scripted.Load(path)
@@ -75,17 +78,18 @@ func (s *source) takesAny() bool {
 }
 
 // key prefers the variable to the store. A key goes only to the provider that it was given for.
-func (s *source) key(stored storedKeys) (key string, problem missing) {
+func (s *source) key(store *secrets.Store) (key string, problem missing) {
 	if key = variable(s.KeyEnv); strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return "", notSetUp("%s holds characters that no key has; copy the key again", s.KeyEnv)
 	}
 	if key != "" || s.name == envSource || s.BaseURL == "" {
 		return key, ""
 	}
-	key, err := stored(s.name)
+	key, err := store.Key(s.name, s.BaseURL)
 	switch {
+	case err != nil:
+		problem = missing(err.Error())
 	case key != "":
-		return key, ""
 	case s.name == config.DeepSeekWeb:
 		problem = "DeepSeek's web chat is off; `muyu login deepseek-web` says what it risks, and turns it on"
 	case s.name == config.DeepSeek:
@@ -94,10 +98,7 @@ func (s *source) key(stored storedKeys) (key string, problem missing) {
 	case s.KeyEnv != "":
 		problem = missing("run `muyu login "+s.name+"`, or ") + notSetUp("set %s", s.KeyEnv)
 	}
-	if problem != "" && err != nil { // a server that needs no key works without the store
-		problem += missing(fmt.Sprintf(" (stored keys cannot be read: %v)", err))
-	}
-	return "", problem
+	return key, problem
 }
 
 // missing stands for a provider that cannot work. It is the reason.

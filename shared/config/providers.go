@@ -69,7 +69,7 @@ func presets() Providers {
 			Models: map[string]Model{"deepseek-flash": flash, "deepseek-v4-flash": flash, "deepseek-v4-pro": pro},
 		},
 		DeepSeekWeb: {
-			BaseURL: "https://chat.deepseek.com", ClientVersion: "2.5.0", Traits: Traits{Protocol: "text"},
+			BaseURL: "https://chat.deepseek.com", ClientVersion: "2.5.0", Traits: Traits{Context: million},
 			Models: map[string]Model{"deepseek-v4-flash": {}, "deepseek-v4-pro": {}},
 		},
 		EnvProvider:  {KeyEnv: APIKeyVariable},
