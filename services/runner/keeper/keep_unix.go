@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 )
@@ -34,6 +35,7 @@ func Keep() error {
 	if err := adoptOrphans(); err != nil {
 		return err
 	}
+	debug.SetGCPercent(30) // there may be many keepers, and each needs next to no heap
 	// Catching these also undoes an inherited "ignore", which commands would inherit in turn.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)

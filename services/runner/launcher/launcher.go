@@ -40,7 +40,7 @@ func inCommand(words []string, depth int) string {
 		case len(rest) == 0:
 		case (name == "bash" || name == "sh" || name == "zsh") && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c"):
 			return inBash(rest[0], depth+1)
-		case (name == "pwsh" || name == "powershell") && len(flag) > 1 && strings.HasPrefix("-command", flag):
+		case (name == "pwsh" || name == "powershell") && (flag == "-c" || flag == "-command"):
 			return inPowerShell(strings.Join(rest, " "), depth+1)
 		case name == "cmd" && flag == "/c":
 			return inCommand(strings.Fields(strings.Join(rest, " ")), depth+1)

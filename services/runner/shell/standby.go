@@ -56,8 +56,8 @@ func (s *Shell) open(spec keeper.Spec) (*keeper.Process, setting, error) {
 	if err != nil {
 		return nil, in, fmt.Errorf("the folder %s cannot be used: %w", spec.Dir, errors.Unwrap(err))
 	}
-	if b := s.standbys.take(in.fits); b != nil {
-		if proc, err := b.process(); err == nil && !closed(proc.Exited()) {
+	if b := s.standbys.take(in.alike); b != nil {
+		if proc, err := b.process(); err == nil && in.fits(b) && !closed(proc.Exited()) {
 			return proc, in, nil
 		}
 		b.dismiss()
@@ -66,8 +66,13 @@ func (s *Shell) open(spec keeper.Spec) (*keeper.Process, setting, error) {
 	return proc, in, err
 }
 
+// alike reports whether b was started for commands such as this one. If it does not fit, it never will again.
+func (in setting) alike(b *standby) bool {
+	return in.Dir == b.Dir && in.Input == b.Input && (in.Sandbox == nil) == (b.Sandbox == nil) && slices.Equal(in.Env, b.Env)
+}
+
 func (in setting) fits(b *standby) bool {
-	return os.SameFile(in.folder, b.folder) && reflect.DeepEqual(in.Spec, b.Spec)
+	return os.SameFile(in.folder, b.folder) && reflect.DeepEqual(in.Sandbox, b.Sandbox)
 }
 
 // prepare starts a shell for the next command, if there is room. It evicts
@@ -75,7 +80,7 @@ func (in setting) fits(b *standby) bool {
 func (s *Shell) prepare(in setting) {
 	s.standbys.mu.Lock()
 	defer s.standbys.mu.Unlock()
-	if in.Input || len(s.standbys.list) == standbysKept || slices.ContainsFunc(s.standbys.list, in.fits) {
+	if in.Input || len(s.standbys.list) == standbysKept || slices.ContainsFunc(s.standbys.list, in.alike) {
 		return
 	}
 	b := &standby{setting: in, process: sync.OnceValues(func() (*keeper.Process, error) { return s.spawn(in) })}
