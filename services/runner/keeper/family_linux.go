@@ -59,14 +59,3 @@ func environment(pid int) []byte {
 	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // not ours, if it cannot be read
 	return data
 }
-
-// Widen makes the output's pipe larger, so that a flood takes fewer reads. It reports whether it could.
-func (p *Process) Widen(size int) (ok bool) {
-	if raw, err := p.Output.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			_, err := unix.FcntlInt(fd, unix.F_SETPIPE_SZ, size)
-			ok = err == nil
-		})
-	}
-	return ok
-}

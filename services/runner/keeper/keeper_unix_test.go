@@ -4,6 +4,7 @@ package keeper
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestMain(m *testing.M) {
@@ -125,5 +127,14 @@ func BenchmarkStart(b *testing.B) {
 	p := newPool(b)
 	for b.Loop() {
 		finish(bash(b, p, "echo hi"))
+	}
+}
+
+func TestCloseEndsARead(t *testing.T) {
+	proc := bash(t, newPool(t), "echo 1; sleep 600")
+	number(t, proc)
+	defer time.AfterFunc(10*time.Millisecond, proc.Close).Stop()
+	if _, err := proc.Output.Read(make([]byte, 1)); err == nil || errors.Is(err, io.EOF) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -5,6 +5,7 @@
 package keeper
 
 import (
+	"io"
 	"os"
 	"time"
 
@@ -36,8 +37,8 @@ type Spec struct {
 
 // Process is a command and all that it starts. The caller must Close it.
 type Process struct {
-	Output *os.File // standard output and error together
-	Input  *os.File // nil unless the Spec asked for input or a terminal
+	Output io.ReadCloser // standard output and error together
+	Input  *os.File      // nil unless the Spec asked for input or a terminal
 	Script *os.File
 
 	exited, gone chan struct{}
@@ -65,7 +66,12 @@ func (p *Process) Code() int { return p.code }
 func (p *Process) Kill() { p.kill() }
 
 // Close releases the files.
-func (p *Process) Close() { closeAll(p.Output, p.Input, p.Script) }
+func (p *Process) Close() {
+	if p.Output != nil {
+		_ = p.Output.Close()
+	}
+	closeAll(p.Input, p.Script)
+}
 
 func closeAll(files ...*os.File) {
 	for _, f := range files {
@@ -79,7 +85,7 @@ func (p *Process) connect(spec Spec) (script, output, input *os.File, err error)
 	if script, p.Script, err = os.Pipe(); err != nil || spec.TTY {
 		return script, nil, nil, err
 	}
-	if p.Output, output, err = os.Pipe(); err != nil {
+	if p.Output, output, err = outputPipe(); err != nil {
 		return script, nil, nil, err
 	}
 	if spec.Input {

@@ -112,7 +112,7 @@ func (p *Process) openTerminal() (*os.File, error) {
 		return theirs, err
 	}
 	err = unix.SetNonblock(fd, true)
-	p.Output = os.NewFile(uintptr(fd), "terminal")
-	p.Input = p.Output
+	p.Input = os.NewFile(uintptr(fd), "terminal")
+	p.Output = p.Input
 	return theirs, err
 }

@@ -15,13 +15,9 @@ import (
 	"github.com/muyu-harness/muyu/shared/live"
 )
 
-const (
-	// strayLimit is how long output is awaited once a command's processes are all
-	// gone. Only a stranger that was handed the pipe, such as an ssh master, holds it longer.
-	strayLimit = time.Second
-	// floodPause lets a widened pipe fill, so that the writer need not wake the reader for each write.
-	floodPause = 100 * time.Microsecond
-)
+// strayLimit is how long output is awaited once a command's processes are all
+// gone. Only a stranger that was handed the pipe, such as an ssh master, holds it longer.
+const strayLimit = time.Second
 
 // command is one run of the shell, from its call until its last process ends.
 type command struct {
@@ -75,7 +71,6 @@ func (s *Shell) start(call api.Call, script string, spec keeper.Spec, timeout ti
 }
 
 func (c *command) pump(r io.Reader) {
-	widen := sync.OnceValue(func() bool { return c.proc.Widen(1 << 20) })
 	for {
 		fresh, err := c.out.fill(r)
 		c.mu.Lock()
@@ -86,9 +81,6 @@ func (c *command) pump(r io.Reader) {
 		c.mu.Unlock()
 		if err != nil {
 			return
-		}
-		if c.streamed > keptHead && widen() && len(fresh) < readSize/4 {
-			time.Sleep(floodPause)
 		}
 	}
 }

@@ -16,7 +16,7 @@ const (
 	// maxJobs is how many running jobs a session may have and still ask for another.
 	maxJobs = 32
 	// Commands that have ended are remembered within both of these limits.
-	endedKept, endedMemory = 100, 8 << 20
+	endedKept, endedMemory = 100, 4 << 20
 )
 
 // jobs holds the commands that the job tool can reach: the jobs, and those whose output was cut.

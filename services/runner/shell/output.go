@@ -10,10 +10,10 @@ import (
 
 const (
 	// The start and the end of a command's output are kept, in memory only.
-	keptHead, keptTail = 1 << 20, 1 << 20
+	keptHead, keptTail = 512 << 10, 512 << 10
 	// readSize is the most that one read takes. Reads go straight into a ring
 	// which is that much longer than keptTail, so nothing is copied twice.
-	readSize = 256 << 10
+	readSize = 128 << 10
 	ringSize = keptTail + readSize
 
 	// What a model is shown at once.
@@ -42,7 +42,7 @@ func (o *output) fill(r io.Reader) ([]byte, error) {
 	at := place(o.size)
 	if at == len(o.buf) {
 		o.mu.Lock()
-		larger := make([]byte, min(max(1<<10, 8*at), keptHead+ringSize))
+		larger := make([]byte, min(max(1<<10, 4*at), keptHead+ringSize))
 		copy(larger, o.buf)
 		o.buf = larger
 		o.mu.Unlock()
@@ -147,7 +147,7 @@ func (o *output) page(from int64) excerpt {
 	p := o.read(from, shown)
 	e := excerpt{text: plain(p.text), next: p.to, omitted: max(0, p.from-from)}
 	if e.omitted > 0 {
-		e.text = fmt.Sprintf("[%d bytes were not kept, only the first and last MiB are; to keep all, redirect to a file]\n", e.omitted) + e.text
+		e.text = fmt.Sprintf("[%d bytes were not kept, only the first and last 512 KiB are; to keep all, redirect to a file]\n", e.omitted) + e.text
 	}
 	if size, _ := o.watch(); size-p.to >= utf8.UTFMax || len(p.text) > shown-utf8.UTFMax && size > p.to {
 		e.text = withLine(e.text, fmt.Sprintf("[%d more bytes; go on with offset %d]", size-p.to, p.to))
