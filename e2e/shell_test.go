@@ -300,6 +300,10 @@ func TestPowerShell(t *testing.T) {
 	id := s.shell(object{"command": `"got $([Console]::In.ReadLine())"`, "background": true}).Job
 	wantText(t, s.job(id, "write", object{"input": "鱼\n", "timeout_s": 50}).Output, "got 鱼", "exited with code 0")
 
+	id = s.shell(object{"command": `"hi $(Read-Host name)"`, "background": true, "tty": true}).Job
+	s.job(id, "read", object{"until": "name: "})
+	wantText(t, s.job(id, "write", object{"input": "鱼\n", "timeout_s": 50}).Output, "hi 鱼", "exited with code 0")
+
 	s.model.play(runs("'asked'"))
 	s.ok("run", "--mode", "full", "go")
 	wantText(t, string(s.model.lastRequest().raw), "Run a PowerShell 7 command", `"asked\n"`)

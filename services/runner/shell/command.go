@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -81,6 +82,10 @@ func (c *command) pump(r io.Reader) {
 		c.mu.Unlock()
 		if err != nil {
 			return
+		}
+		// A program that asks its terminal where the cursor is, as PowerShell does, hangs without an answer.
+		if c.setting.TTY && bytes.Contains(fresh, []byte("\x1b[6n")) {
+			_, _ = c.proc.Input.WriteString("\x1b[1;1R") // it may have gone
 		}
 	}
 }
