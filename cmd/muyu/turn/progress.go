@@ -139,7 +139,7 @@ func (p *progress) replied(stream string, v *event.ModelReplied) {
 		p.write(w, "\n")
 	}
 	for _, call := range v.Body.Calls {
-		p.calls[call.Call] = terminal.Line(call.Tool+"  "+target(json.RawMessage(call.Arguments)), lineWidth)
+		p.calls[call.Call] = terminal.Line(call.Tool+" "+strings.ReplaceAll(target(json.RawMessage(call.Arguments)), "\n", " ⏎ "), lineWidth)
 	}
 }
 
@@ -163,6 +163,10 @@ func target(args json.RawMessage) string {
 }
 
 func (p *progress) finished(v *event.ToolFinished) {
+	defer delete(p.calls, v.Call)
+	if v.Outcome == event.OK && (v.Tool == "todo" || v.Tool == "ask_user") { // shown already
+		return
+	}
 	var b strings.Builder
 	if v.Incarnation == "" {
 		fmt.Fprintf(&b, "▸ %s\n", p.describe(v.Call, v.Tool))
@@ -176,10 +180,15 @@ func (p *progress) finished(v *event.ToolFinished) {
 			fmt.Fprintf(&b, "  │ %s\n", terminal.Line(line, 2*lineWidth))
 		}
 	}
-	mark := "✓"
-	if v.Outcome != event.OK {
-		mark = "✗"
+	verdict := "✗ " + string(v.Outcome)
+	switch {
+	case v.Outcome == event.OK:
+		verdict = "✓"
+	case v.Outcome == event.Failed && v.Exit != nil:
+		verdict = fmt.Sprint("✗ exit ", *v.Exit)
 	}
-	p.note("%s  %s %s, %.0f ms", b.String(), mark, v.Outcome, v.MS)
-	delete(p.calls, v.Call)
+	if v.Incarnation != "" {
+		verdict += fmt.Sprintf("  %.0f ms", v.MS)
+	}
+	p.note("%s  %s", b.String(), verdict)
 }
