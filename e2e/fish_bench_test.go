@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -64,7 +63,7 @@ func BenchmarkLedger(b *testing.B) {
 		up := muyu("up", "--no-open")
 		must(up.Start())
 		defer func() { _, _ = up.Process.Signal(os.Interrupt), up.Wait() }()
-		conn, err := dir.Connect(b.Context(), api.Owner, slog.Default())
+		conn, err := config.Default(dir).Connect(b.Context(), api.Owner)
 		must(err)
 		defer conn.Close()
 		random, at := rand.New(rand.NewPCG(1, 2)), time.Now()

@@ -23,6 +23,10 @@ const patience = 60 * time.Second
 var binary string
 
 func TestMain(m *testing.M) {
+	if route, isNode := os.LookupEnv("NATS_NODE_ROUTE"); isNode {
+		natsNode(route)
+		return
+	}
 	dir, err := os.MkdirTemp("", "muyu-e2e-")
 	if err != nil {
 		panic(err)

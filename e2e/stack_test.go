@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"log/slog"
 	"net/http"
 	"os"
 	"os/exec"
@@ -34,6 +33,7 @@ type stack struct {
 	model      *model
 	supervisor *process
 	bus        *api.Conn
+	external   config.Bus // how to reach a bus that is not the embedded one
 }
 
 // newStack also makes the test parallel.
@@ -259,7 +259,9 @@ func (s *stack) token(scope api.Scope) string {
 
 func (s *stack) connect(scope api.Scope) *api.Conn {
 	s.t.Helper()
-	conn, err := s.home.Connect(s.ctx(), scope, slog.Default())
+	cfg := config.Default(s.home)
+	cfg.Bus = s.external
+	conn, err := cfg.Connect(s.ctx(), scope)
 	s.must(err)
 	s.t.Cleanup(conn.Close)
 	return conn

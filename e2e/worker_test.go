@@ -25,7 +25,9 @@ func TestUsersWorkersShareCallsAndRunEachOnce(t *testing.T) {
 		conn := s.connect(api.Worker)
 		ctx, cancel := context.WithCancel(context.Background())
 		served := make(chan error)
-		go func() { served <- tool.Serve(ctx, conn, slog.Default(), name, []tool.Tool{shout}) }()
+		go func() {
+			served <- tool.Serve(ctx, conn, slog.Default(), api.Announcement{Worker: name}, []tool.Tool{shout})
+		}()
 		t.Cleanup(func() {
 			cancel()
 			s.must(<-served)

@@ -29,11 +29,13 @@ type client struct {
 // withClient calls use with the home's stack, which it starts on demand if
 // there is none. The context that use gets also ends if the stack goes away.
 func withClient(ctx context.Context, cfg config.Config, use func(context.Context, *client) error) error {
-	leave, err := supervisor.Join(cfg.Home, supervisor.StartOnDemand)
-	if err != nil {
-		return err
+	if !cfg.Bus.Join {
+		leave, err := supervisor.Join(cfg.Home, supervisor.StartOnDemand)
+		if err != nil {
+			return err
+		}
+		defer leave()
 	}
-	defer leave()
 	c, err := connect(ctx, cfg)
 	if err != nil {
 		return err
@@ -45,7 +47,7 @@ func withClient(ctx context.Context, cfg config.Config, use func(context.Context
 	go func() {
 		defer close(watched)
 		for api.Sleep(ctx, 250*time.Millisecond) == nil {
-			if !c.Connected() && !supervisor.Running(cfg.Home) {
+			if !cfg.Bus.Join && (!c.Connected() || cfg.Bus.URL != "") && !supervisor.Running(cfg.Home) {
 				cancel(errStackGone)
 			}
 		}
@@ -66,7 +68,7 @@ func connect(ctx context.Context, cfg config.Config) (*client, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectWait)
 	defer cancel()
-	conn, err := cfg.Home.Connect(ctx, api.Owner, cfg.Log)
+	conn, err := cfg.Connect(ctx, api.Owner)
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/turn"
@@ -22,6 +24,8 @@ type runCommand struct {
 	Preset       string     `placeholder:"NAME" help:"Set a new session up from this preset."`
 	Model        string     `placeholder:"NAME" help:"The session's model from now on."`
 	ToolProtocol string     `placeholder:"native|text" help:"How the model calls tools. Use text for one that has no tool calling."`
+	Runner       string     `placeholder:"NAME" help:"Work on this named runner's host."`
+	Cwd          string     `placeholder:"PATH" help:"Work in this folder instead of the current one."`
 	Continue     bool       `short:"c" xor:"session" help:"Use this folder's latest session."`
 	Session      string     `placeholder:"ID" xor:"session" help:"Use this session."`
 	ApprovePlan  bool       `help:"Approve the session's plan and carry it out."`
@@ -126,6 +130,10 @@ func (r runCommand) images() (urls []string, err error) {
 }
 
 func (r runCommand) session(ctx context.Context, c *client) (id string, err error) {
+	if r.Cwd != "" && r.Runner == "" && !filepath.IsAbs(r.Cwd) {
+		r.Cwd = filepath.Join(c.cwd, r.Cwd)
+	}
+	c.cwd = cmp.Or(r.Cwd, c.cwd)
 	if id = r.Session; r.Continue {
 		if id, err = c.latestConversation(ctx); err != nil {
 			return "", err
@@ -134,7 +142,7 @@ func (r runCommand) session(ctx context.Context, c *client) (id string, err erro
 	switch model := (event.Model{Name: r.Model, Protocol: r.ToolProtocol}); {
 	case id == "":
 		id = event.NewID()
-		_, err = api.StartSession.Insist(ctx, c.Conn, api.StartRequest{Session: id, Cwd: c.cwd, Preset: r.Preset, Mode: r.Mode, Model: model})
+		_, err = api.StartSession.Insist(ctx, c.Conn, api.StartRequest{Session: id, Runner: r.Runner, Cwd: c.cwd, Preset: r.Preset, Mode: r.Mode, Model: model})
 	case r.Mode != "" || r.Preset != "" || model != event.Model{}:
 		_, err = api.ConfigureSession.Insist(ctx, c.Conn, api.ConfigureRequest{Session: id, Preset: r.Preset, Mode: r.Mode, Model: model})
 	}

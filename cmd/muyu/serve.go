@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,7 +14,9 @@ import (
 	"github.com/muyu-harness/muyu/services/runner"
 	"github.com/muyu-harness/muyu/services/tools"
 	"github.com/muyu-harness/muyu/services/ui"
+	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/home"
 )
 
@@ -21,8 +24,9 @@ import (
 const predecessorWait = 4 * time.Second
 
 type serveCommand struct {
-	Name   string `arg:"" enum:"bus,adapter,agent,runner,tools,ui" help:"One of: ${enum}."`
-	Parent int    `placeholder:"PID" help:"Stop when this process is no longer the parent."`
+	Service string `arg:"" enum:"bus,adapter,agent,runner,tools,ui" help:"One of: ${enum}."`
+	Name    string `help:"Run a further runner or tools process under this name; see docs/scaling.md."`
+	Parent  int    `placeholder:"PID" help:"Stop when this process is no longer the parent."`
 }
 
 func (s serveCommand) Run(ctx context.Context) error {
@@ -59,13 +63,22 @@ func (s serveCommand) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	release, err := cfg.Home.Lock(ctx, s.Name, predecessorWait)
+	switch cfg.Name = s.Name; {
+	case s.Name != "" && (s.Service != "runner" && s.Service != "tools" || !event.ValidName(api.Instance(s.Service, s.Name))):
+		return errors.New("only a runner or tools process takes --name, of up to 57 letters, digits, - or _")
+	case s.Name == "" && cfg.Bus.Join:
+		return errors.New("bus.join is set, so only a runner or tools process with --name can run here")
+	case s.Name != "" && os.Getenv(config.PortVariable("runner")) == "":
+		cfg.Ports.Runner = 0 // the stack's own runner may be on this host
+	}
+	instance := api.Instance(s.Service, s.Name)
+	release, err := cfg.Home.Lock(ctx, instance, predecessorWait)
 	if err != nil {
 		return err
 	}
 	defer release()
-	cfg.Log = cfg.Log.With("service", s.Name, "pid", os.Getpid())
+	cfg.Log = cfg.Log.With("service", instance, "pid", os.Getpid())
 	return map[string]func(context.Context, config.Config) error{
 		"bus": bus.Run, "adapter": adapter.Run, "agent": agent.Run, "runner": runner.Run, "tools": tools.Run, "ui": ui.Run,
-	}[s.Name](ctx, cfg)
+	}[s.Service](ctx, cfg)
 }

@@ -17,7 +17,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	if err != nil {
 		return err
 	}
-	conn, err := cfg.Home.Connect(ctx, api.Service, cfg.Log)
+	conn, err := cfg.Connect(ctx, api.Service)
 	if err != nil {
 		return err
 	}

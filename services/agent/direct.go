@@ -14,7 +14,7 @@ import (
 
 func (a *agent) serveTools() {
 	api.ListTools.Handle(a.conn, func(ctx context.Context, _ api.None) (api.ToolList, error) {
-		tools, err := a.workers.tools(ctx)
+		tools, err := a.workers.tools(ctx, "")
 		return api.ToolList{Tools: tools}, err
 	})
 	api.RunTool.Handle(a.conn, a.runTool)
@@ -44,7 +44,7 @@ func (a *agent) runTool(ctx context.Context, req api.RunRequest) (reply api.RunR
 }
 
 func (a *agent) checkTool(ctx context.Context, name string) error {
-	tools, err := a.workers.tools(ctx)
+	tools, err := a.workers.tools(ctx, "")
 	var names []string
 	for _, t := range tools {
 		names = append(names, t.Name)

@@ -43,7 +43,7 @@ func (x *index) apply(e event.Event, payload any) {
 	case *event.ApprovalRequested:
 		x.Approvals = append(x.Approvals, api.Approval{
 			Session: e.Session, Call: p.Call, Tool: p.Tool, Reason: p.Reason, Time: e.Time,
-			Args: p.Body.Args, Cwd: p.Body.Cwd, Rules: p.Body.Rules,
+			Args: p.Body.Args, Cwd: p.Body.Cwd, Note: p.Body.Note, Rules: p.Body.Rules,
 		})
 	case *event.ApprovalAnswered:
 		if p.Always {

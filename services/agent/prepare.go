@@ -18,7 +18,7 @@ func (a *agent) prepare(ctx context.Context, req api.StartRequest) (event.Sessio
 	if err != nil {
 		return none, err
 	}
-	offered, err := a.workers.tools(ctx)
+	offered, err := a.workers.tools(ctx, req.Runner)
 	if err != nil {
 		return none, err
 	}
@@ -26,11 +26,11 @@ func (a *agent) prepare(ctx context.Context, req api.StartRequest) (event.Sessio
 	if err != nil {
 		return none, err
 	}
-	workspace, err := api.InspectWorkspace.Call(ctx, a.conn, api.FolderRef{Cwd: req.Cwd})
+	workspace, err := api.InspectWorkspace.Call(ctx, a.conn, api.FolderRef{Cwd: req.Cwd, Runner: req.Runner})
 	if err != nil {
 		return none, err
 	}
-	guidance, err := api.ReadGuidance.Call(ctx, a.conn, api.FolderRef{Cwd: workspace.Cwd})
+	guidance, err := api.ReadGuidance.Call(ctx, a.conn, api.FolderRef{Cwd: workspace.Cwd, Runner: req.Runner})
 	if err != nil {
 		return none, err
 	}
@@ -39,6 +39,9 @@ func (a *agent) prepare(ctx context.Context, req api.StartRequest) (event.Sessio
 	}
 
 	start := startIn(workspace, cmp.Or(req.Mode, chosen.Mode, a.cfg.Mode))
+	if start.Runner = req.Runner; req.Runner != "" { // the same path on another host is another project
+		start.Project = event.ProjectID(req.Runner + ":" + workspace.Cwd)
+	}
 	start.Preset, start.Budget = chosen.Name, a.cfg.Budget.Budget
 	start.Model = event.Model{Name: cmp.Or(req.Model.Name, chosen.Model), Protocol: req.Model.Protocol}
 	start.Body.System, start.Body.Tools = prompt.System(workspace, chosen, guidance), tools

@@ -24,12 +24,12 @@ type registry struct {
 	builtIn map[string]chan struct{} // closed once that worker has announced
 
 	mu     sync.Mutex
-	offers map[string][]event.ToolSpec // by worker
+	offers map[string]api.Announcement // by worker
 }
 
 func newRegistry(conn *api.Conn) *registry {
 	r := &registry{
-		conn: conn, offers: map[string][]event.ToolSpec{},
+		conn: conn, offers: map[string]api.Announcement{},
 		builtIn: map[string]chan struct{}{"runner": make(chan struct{}), "tools": make(chan struct{})},
 	}
 	api.AnnounceWorker.Handle(conn, r.announce)
@@ -42,8 +42,8 @@ func (r *registry) announce(_ context.Context, offer api.Announcement) (api.None
 	defer r.mu.Unlock()
 	for name := range r.builtIn {
 		for _, t := range offer.Tools {
-			taken := slices.ContainsFunc(slices.Concat(r.offers[name], session.Tools()), func(own event.ToolSpec) bool { return own.Name == t.Name })
-			if taken && r.builtIn[offer.Worker] == nil {
+			taken := slices.ContainsFunc(slices.Concat(r.offers[name].Tools, session.Tools()), func(own event.ToolSpec) bool { return own.Name == t.Name })
+			if service, _, _ := strings.Cut(offer.Worker, "-"); taken && r.builtIn[service] == nil {
 				return api.None{}, api.Errorf(api.Conflict, "%s is a built-in tool; choose another name", t.Name)
 			}
 		}
@@ -51,12 +51,12 @@ func (r *registry) announce(_ context.Context, offer api.Announcement) (api.None
 	if _, known := r.offers[offer.Worker]; !known && r.builtIn[offer.Worker] != nil {
 		close(r.builtIn[offer.Worker])
 	}
-	r.offers[offer.Worker] = offer.Tools
+	r.offers[offer.Worker] = offer
 	return api.None{}, nil
 }
 
-// tools lists, by name, the tools of the built-in workers and of the others that are alive.
-func (r *registry) tools(ctx context.Context) ([]event.ToolSpec, error) {
+// tools lists, by name, the tools of one runner and of the other workers that are alive.
+func (r *registry) tools(ctx context.Context, runner string) ([]event.ToolSpec, error) {
 	ctx, cancel := context.WithTimeout(ctx, announceWait)
 	defer cancel()
 	for name, announced := range r.builtIn {
@@ -70,14 +70,32 @@ func (r *registry) tools(ctx context.Context) ([]event.ToolSpec, error) {
 	offers := maps.Clone(r.offers)
 	r.mu.Unlock()
 	tools := session.Tools()
-	for name, offered := range offers {
+	if _, known := offers[api.Instance("runner", runner)]; !known {
+		return nil, api.Errorf(api.NotFound, "there is no runner %q; start it with `muyu serve runner --name NAME`", runner)
+	}
+	for name, offer := range offers {
+		if (name == "runner" || offer.Runner != "") && offer.Runner != runner {
+			continue
+		}
 		if r.builtIn[name] == nil {
 			if _, err := api.CheckWorker.At(name).Try(ctx, r.conn, api.Check{}); api.Is(err, api.Absent) {
 				continue
 			}
 		}
-		tools = append(tools, offered...)
+		tools = append(tools, offer.Tools...)
 	}
 	slices.SortStableFunc(tools, func(a, b event.ToolSpec) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(tools, func(a, b event.ToolSpec) bool { return a.Name == b.Name }), nil
+}
+
+// address says where a call goes, for a session that is tied to the given runner.
+func (r *registry) address(tool, runner string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	// Until the stack's own runner has announced, any tool may be a runner's, and must not run on the wrong host.
+	own, known := r.offers["runner"]
+	if !known || slices.ContainsFunc(own.Tools, func(t event.ToolSpec) bool { return t.Name == tool }) {
+		return api.ToolAt(tool, runner)
+	}
+	return tool
 }

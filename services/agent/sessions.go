@@ -93,7 +93,7 @@ func (a *agent) configure(ctx context.Context, req api.ConfigureRequest) (api.Do
 		err = a.checkModel(ctx, req.Model)
 	}
 	if err == nil && req.Preset != "" && !strings.EqualFold(req.Preset, now.Preset) {
-		if now, err = a.prepare(ctx, api.StartRequest{Cwd: now.Body.Cwd, Preset: req.Preset}); err == nil {
+		if now, err = a.prepare(ctx, api.StartRequest{Cwd: now.Body.Cwd, Runner: now.Runner, Preset: req.Preset}); err == nil {
 			_, err = a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.ChangePreset(now) })
 		}
 	}

@@ -36,6 +36,9 @@ func (d *driver) reconcile(ctx context.Context, next session.Actions) {
 	for _, child := range next.Children {
 		wanted[fmt.Sprint("child ", child)] = d.mind(child)
 	}
+	for _, call := range next.Vet {
+		wanted["vet "+call.Call] = d.vet(call)
+	}
 	for _, call := range next.Offer {
 		wanted["offer "+call.Call] = d.offer(call)
 	}
@@ -92,11 +95,25 @@ func (a *absence) exceeds(grace time.Duration, conn *api.Conn, err error) bool {
 	return time.Since(a.since) >= grace
 }
 
+func (d *driver) vet(call api.Call) task {
+	return func(ctx context.Context) report {
+		reply, err := api.RunHooks.Insist(ctx, d.conn, api.HookRequest{Call: call})
+		if err != nil {
+			reply = api.HookReply{Decision: event.HookDenies, Reason: err.Error()}
+		}
+		return func(s *session.State) []event.Event { return s.Vetted(call.Call, reply) }
+	}
+}
+
 func (d *driver) offer(call api.Call) task {
+	runner := d.state.Start.Runner
+	if runner != "" { // this host's environment means nothing on that one
+		call.Client = ""
+	}
 	return func(ctx context.Context) report {
 		var away absence
 		for {
-			_, err := api.OfferCall.At(call.Tool).Try(ctx, d.conn, call)
+			_, err := api.OfferCall.At(d.workers.address(call.Tool, runner)).Try(ctx, d.conn, call)
 			if away.exceeds(workerGrace, d.conn, err) || api.Sleep(ctx, checkEvery) != nil {
 				return func(s *session.State) []event.Event { return s.Unclaimed(call.Call, workerGrace) }
 			}

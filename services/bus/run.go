@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 
 	"github.com/muyu-harness/muyu/services/bus/journal"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -14,28 +15,39 @@ import (
 
 // Run serves until ctx ends, and returns once all that it started has stopped.
 func Run(ctx context.Context, cfg config.Config) error {
-	secret, err := cfg.Home.Secret()
-	if err != nil {
-		return err
-	}
 	store, err := journal.Open(cfg.Home.Path("log.db"))
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	nats, err := listen(cfg.Ports, secret)
-	if err != nil {
-		return err
+	if cfg.Bus.URL != "" {
+		conn, err := joinCluster(ctx, cfg)
+		if err != nil {
+			return err
+		}
+		return keepJournal(ctx, cfg, store, conn, "")
 	}
-	defer nats.Shutdown()
-	conn, err := api.Connect(ctx, nats.InProcessConn, secret, api.Journal, cfg.Log)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
 
+	secret, err := cfg.Home.Secret()
+	if err != nil {
+		return err
+	}
+	embedded, err := listen(cfg.Ports, secret)
+	if err != nil {
+		return err
+	}
+	defer embedded.Shutdown()
+	conn, err := api.Connect(ctx, "", api.Journal, cfg.Log, nats.InProcessServer(embedded), nats.Token(secret.Token(api.Journal)))
+	if err != nil {
+		return err
+	}
+	return keepJournal(ctx, cfg, store, conn, embedded.Addr().String())
+}
+
+func keepJournal(ctx context.Context, cfg config.Config, store *journal.Store, conn *api.Conn, addr string) error {
+	defer conn.Close()
 	j := journal.Serve(store, conn, cfg.Log)
-	if err := errors.Join(conn.Flush(), cfg.Home.Ready("bus", nats.Addr().String())); err != nil {
+	if err := errors.Join(conn.Flush(), cfg.Home.Ready("bus", addr)); err != nil {
 		return err
 	}
 	j.Run(ctx)
@@ -53,15 +65,15 @@ func listen(ports config.Ports, secret api.Secret) (*server.Server, error) {
 	if ports.Bus == 0 {
 		options.Port = server.RANDOM_PORT
 	}
-	nats, err := server.NewServer(options)
+	embedded, err := server.NewServer(options)
 	if err != nil {
 		return nil, err
 	}
-	if nats.Start(); nats.Addr() != nil {
-		return nats, nil
+	if embedded.Start(); embedded.Addr() != nil {
+		return embedded, nil
 	}
 	// The server only logs why it could not listen, so find out by trying.
-	nats.Shutdown()
+	embedded.Shutdown()
 	listener, err := ports.Listen("bus")
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/muyu-harness/muyu/services/runner/checkpoint"
 	"github.com/muyu-harness/muyu/services/runner/files"
+	"github.com/muyu-harness/muyu/services/runner/hook"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/httpd"
@@ -20,11 +21,12 @@ func Run(ctx context.Context, cfg config.Config) error {
 	if err != nil {
 		return err
 	}
-	conn, err := cfg.Home.Connect(ctx, api.Service, cfg.Log)
+	conn, err := cfg.Connect(ctx, api.Service)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
+	conn.Divide(division(conn, cfg.Name))
 
 	shell, err := startShell(cfg, conn)
 	if err != nil {
@@ -39,7 +41,9 @@ func Run(ctx context.Context, cfg config.Config) error {
 	server.Mount(conn, func(op api.Spec) bool { return op.Owner == "runner" || op.Name == api.RunTool.Name })
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return tool.Serve(ctx, conn, cfg.Log, "runner", tools) })
+	defer hook.Serve(ctx, cfg, conn)()
+	self := api.Announcement{Worker: api.Instance("runner", cfg.Name), Runner: cfg.Name}
+	group.Go(func() error { return tool.Serve(ctx, conn, cfg.Log, self, tools) })
 	group.Go(func() error { return server.Serve(ctx) })
 	return group.Wait()
 }

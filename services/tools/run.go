@@ -13,7 +13,7 @@ import (
 
 // Run serves until ctx ends, and returns once all that it started has stopped.
 func Run(ctx context.Context, cfg config.Config) error {
-	conn, err := cfg.Home.Connect(ctx, api.Service, cfg.Log)
+	conn, err := cfg.Connect(ctx, api.Service)
 	if err != nil {
 		return err
 	}
@@ -23,12 +23,16 @@ func Run(ctx context.Context, cfg config.Config) error {
 	if err != nil {
 		return err
 	}
-	fish, keepLedger := serveFish(cfg, conn)
-	if err := cfg.Home.Ready("tools", ""); err != nil {
+	self := api.Announcement{Worker: api.Instance("tools", cfg.Name)}
+	if err := cfg.Home.Ready(self.Worker, ""); err != nil {
 		return err
 	}
+	if cfg.Name != "" { // a further worker shares the calls that need no state
+		return tool.Serve(ctx, conn, cfg.Log, self, web)
+	}
+	fish, keepLedger := serveFish(cfg, conn)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return keepLedger(ctx) })
-	group.Go(func() error { return tool.Serve(ctx, conn, cfg.Log, "tools", append(web, fish...)) })
+	group.Go(func() error { return tool.Serve(ctx, conn, cfg.Log, self, append(web, fish...)) })
 	return group.Wait()
 }

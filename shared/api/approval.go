@@ -39,6 +39,7 @@ type Approval struct {
 	Args    json.RawMessage `json:"args"`
 	Cwd     string          `json:"cwd"`
 	Reason  string          `json:"reason"`
+	Note    string          `json:"note,omitempty"`
 	Rules   []string        `json:"rules,omitempty"`
 	Time    time.Time       `json:"time"`
 }

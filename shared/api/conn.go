@@ -13,12 +13,13 @@ import (
 
 // Conn is a connection to the bus that reconnects for as long as it is open.
 type Conn struct {
-	nc      *nats.Conn
-	log     *slog.Logger
-	inbox   string
-	ctx     context.Context // ends on Close
-	cancel  context.CancelFunc
-	running sync.WaitGroup // handlers
+	nc       *nats.Conn
+	log      *slog.Logger
+	inbox    string
+	division Division
+	ctx      context.Context // ends on Close
+	cancel   context.CancelFunc
+	running  sync.WaitGroup // handlers
 
 	mu          sync.Mutex
 	expected    map[string]*receipt // by reply subject
@@ -32,21 +33,20 @@ type Dialer func() (net.Conn, error)
 // that leaves the choice of address to us at each attempt.
 func (d Dialer) InProcessConn() (net.Conn, error) { return d() }
 
-// Connect waits until the bus accepts a connection of the given scope, or ctx ends.
-func Connect(ctx context.Context, dial Dialer, secret Secret, scope Scope, log *slog.Logger) (*Conn, error) {
+// Connect waits until the bus accepts the connection, or ctx ends. The options say how to reach it.
+func Connect(ctx context.Context, url string, scope Scope, log *slog.Logger, options ...nats.Option) (*Conn, error) {
 	c := &Conn{log: log, expected: map[string]*receipt{}, reconnected: make(chan struct{})}
-	options := []nats.Option{
-		nats.InProcessServer(dial), nats.Token(secret.Token(scope)), nats.CustomInboxPrefix(scope.Inbox()),
-		nats.ReconnectWait(25 * time.Millisecond), nats.ReconnectJitter(0, 0), nats.MaxReconnects(-1),
+	options = append(options, nats.CustomInboxPrefix(scope.Inbox()),
+		nats.ReconnectWait(25*time.Millisecond), nats.ReconnectJitter(0, 0), nats.MaxReconnects(-1),
 		// A buffer would deliver requests that their senders have given up on.
 		nats.ReconnectBufSize(-1),
 		nats.DisconnectErrHandler(func(*nats.Conn, error) { c.abandonReplies() }),
 		nats.ReconnectHandler(func(*nats.Conn) { c.signalReconnect() }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Debug("bus", "error", err) }),
-	}
+	)
 	for wait := time.Millisecond; ; wait = min(wait+wait/4, 100*time.Millisecond) {
 		var err error
-		if c.nc, err = nats.Connect("", options...); err == nil {
+		if c.nc, err = nats.Connect(url, options...); err == nil {
 			break
 		}
 		if Sleep(ctx, wait) != nil {

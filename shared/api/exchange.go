@@ -164,15 +164,15 @@ func (c *Conn) request(ctx context.Context, s Spec, data []byte) ([]byte, error)
 	return reply, err
 }
 
-// serve shares the subject's requests with all who serve it.
-func (c *Conn) serve(subject string, handler func(context.Context, []byte) ([]byte, error)) {
-	c.subscribed(c.nc.QueueSubscribe(subject, "muyu", func(msg *nats.Msg) {
+// serve shares an operation's requests with all who serve it.
+func (c *Conn) serve(s Spec, handle handler) {
+	c.subscribed(c.nc.QueueSubscribe(s.Subject(), "muyu", func(msg *nats.Msg) {
 		// Replying anywhere else would let a caller publish with our rights.
 		if !strings.HasPrefix(msg.Reply, inboxRoot) {
 			return
 		}
 		c.spawn(func() {
-			reply, err := c.answer(msg, handler)
+			reply, err := c.answer(msg, handle)
 			if err != nil && c.ctx.Err() != nil {
 				err = Errorf(Unavailable, "the service is stopping")
 			}
@@ -185,7 +185,7 @@ func (c *Conn) serve(subject string, handler func(context.Context, []byte) ([]by
 	}))
 }
 
-func (c *Conn) answer(msg *nats.Msg, handler func(context.Context, []byte) ([]byte, error)) ([]byte, error) {
+func (c *Conn) answer(msg *nats.Msg, handle handler) ([]byte, error) {
 	data, kind := msg.Data, msg.Header.Get(frameHeader)
 	if kind == frameMore {
 		r := c.expect(nil, data)
@@ -202,7 +202,7 @@ func (c *Conn) answer(msg *nats.Msg, handler func(context.Context, []byte) ([]by
 		defer close(answered)
 		defer time.AfterFunc(workingEvery, func() { c.showWorking(msg.Reply, answered) }).Stop()
 	}
-	return handler(c.ctx, data)
+	return handle(c.ctx, data)
 }
 
 func (c *Conn) showWorking(subject string, until <-chan struct{}) {

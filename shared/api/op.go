@@ -53,8 +53,12 @@ func Specs() []Spec {
 
 // At addresses an operation that many serve, each under a name of its own.
 func (o Op[Req, Reply]) At(name string) Op[Req, Reply] {
-	o.Name += "." + name
-	return o
+	return Op[Req, Reply]{o.at(name)}
+}
+
+func (s Spec) at(name string) Spec {
+	s.Name += "." + name
+	return s
 }
 
 // ownerWait is how long Call waits for a service that is starting or restarting.
@@ -104,8 +108,8 @@ func Sleep(ctx context.Context, d time.Duration) error {
 
 // Handle serves the operation until c closes, each request in its own
 // goroutine. A request with a Validate method is checked by it first.
-func (o Op[Req, Reply]) Handle(c *Conn, handler func(context.Context, Req) (Reply, error)) {
-	c.serve(o.Subject(), func(ctx context.Context, data []byte) ([]byte, error) {
+func (o Op[Req, Reply]) Handle(c *Conn, handle func(context.Context, Req) (Reply, error)) {
+	c.serve(c.divided(o.Spec, func(ctx context.Context, data []byte) ([]byte, error) {
 		var req Req
 		if err := DecodeStrict(data, &req); err != nil {
 			return nil, Errorf(Invalid, "%s: %v", o.Name, err)
@@ -115,12 +119,12 @@ func (o Op[Req, Reply]) Handle(c *Conn, handler func(context.Context, Req) (Repl
 				return nil, Errorf(Invalid, "%s: %v", o.Name, err)
 			}
 		}
-		reply, err := handler(ctx, req)
+		reply, err := handle(ctx, req)
 		if err != nil {
 			return nil, err
 		}
 		return encode(reply), nil
-	})
+	}))
 }
 
 // DecodeStrict reads a JSON object into v. Its errors name the field that is

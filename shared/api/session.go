@@ -50,6 +50,7 @@ type SessionRef struct {
 type StartRequest struct {
 	Session string      `json:"session,omitempty"`
 	Cwd     string      `json:"cwd"`
+	Runner  string      `json:"runner,omitempty"` // a named one, whose host has the folder
 	Preset  string      `json:"preset,omitempty"`
 	Mode    event.Mode  `json:"mode,omitempty"`
 	Model   event.Model `json:"model,omitzero"`

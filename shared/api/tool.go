@@ -97,6 +97,7 @@ type RunReply struct {
 // Announcement is a worker's offer. No two live workers share a name.
 type Announcement struct {
 	Worker string           `json:"worker"`
+	Runner string           `json:"runner,omitempty"` // its tools are only for the sessions tied to this named runner
 	Tools  []event.ToolSpec `json:"tools"`
 }
 

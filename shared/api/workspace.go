@@ -8,7 +8,8 @@ var InspectWorkspace = declare[FolderRef, Workspace](Spec{
 
 // FolderRef names a folder by its absolute path.
 type FolderRef struct {
-	Cwd string `json:"cwd,omitempty"`
+	Cwd    string `json:"cwd,omitempty"`
+	Runner string `json:"runner,omitempty"` // a named one, whose host has the folder
 }
 
 // Workspace describes a folder.

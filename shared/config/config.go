@@ -21,11 +21,15 @@ type Config struct {
 	Log  *slog.Logger `toml:"-"`
 	// Run names this run of the stack. A service that is restarted keeps it.
 	Run string `toml:"-"`
+	// Name tells this runner or tools process from the stack's own, which has none.
+	Name string `toml:"-"`
 
 	Mode      event.Mode `toml:"mode"`
 	Model     string     `toml:"model"`
 	Preset    string     `toml:"preset"`
 	Ports     Ports      `toml:"ports"`
+	Bus       Bus        `toml:"bus"`
+	Hooks     Hooks      `toml:"hooks"`
 	Adapter   Adapter    `toml:"adapter"`
 	Providers Providers  `toml:"providers"`
 	Login     Login      `toml:"login"`
@@ -69,7 +73,8 @@ func (c *Config) parse(data []byte) error {
 		return err
 	}
 	c.Mode = event.Mode(strings.ToLower(string(c.Mode)))
-	return errors.Join(c.Mode.Check(), c.Ports.check(), c.Adapter.check(), c.Providers.check(), c.Login.check(),
+	return errors.Join(c.Mode.Check(), c.Ports.check(), c.Bus.check(), c.Hooks.check(),
+		c.Adapter.check(), c.Providers.check(), c.Login.check(),
 		c.Budget.check(), c.MCP.check(), c.Sessions.check(), c.Shell.check(), c.Undo.check(), c.Web.check())
 }
 

@@ -43,6 +43,7 @@ type SessionStarted struct {
 	Project string  `json:"project"`
 	Mode    Mode    `json:"mode"`
 	Model   Model   `json:"model,omitzero"`
+	Runner  string  `json:"runner,omitempty"` // a named one, to which it is tied
 	Preset  string  `json:"preset,omitempty"`
 	Budget  Budget  `json:"budget,omitzero"`
 	Lineage Lineage `json:"lineage,omitzero"` // of a subagent

@@ -96,10 +96,11 @@ type ToolFinished struct {
 type ApprovalRequested struct {
 	Call   string `json:"call"`
 	Tool   string `json:"tool"`
-	Reason string `json:"reason"` // "mode", "no_sandbox", "outside_sandbox", or "question" for ask_user
+	Reason string `json:"reason"` // "mode", "no_sandbox", "outside_sandbox", "hook", or "question" for ask_user
 	Body   struct {
 		Args  json.RawMessage `json:"args"`
 		Cwd   string          `json:"cwd"`
+		Note  string          `json:"note,omitempty"`  // a hook's words
 		Rules []string        `json:"rules,omitempty"` // what "always" would allow
 	} `json:"-"`
 }

@@ -58,7 +58,7 @@ type Usage struct {
 	Reasoning  int `json:"reasoning"`
 }
 
-// ModelReplied is a complete reply. Its live stream has the event's id.
+// ModelReplied is a complete reply. Its id, which its live stream shares, is the turn's, a dot and one more part.
 type ModelReplied struct {
 	Turn    string  `json:"turn"`
 	Model   string  `json:"model"`

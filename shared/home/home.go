@@ -2,13 +2,10 @@
 package home
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
-	"net"
 	"os"
 	"path/filepath"
 
@@ -59,20 +56,4 @@ func (d Dir) Secret() (api.Secret, error) {
 		err = errors.Join(os.Chmod(string(d), 0o700), os.WriteFile(d.Path("secret"), secret, 0o600))
 	}
 	return secret, err
-}
-
-// Connect joins the home's bus, waiting for it until ctx ends. The connection
-// finds the bus again if it comes back on another port.
-func (d Dir) Connect(ctx context.Context, scope api.Scope, log *slog.Logger) (*api.Conn, error) {
-	secret, err := d.Secret()
-	if err != nil {
-		return nil, err
-	}
-	return api.Connect(ctx, func() (net.Conn, error) {
-		bus, ok := d.Lookup("bus")
-		if !ok {
-			return nil, errors.New("it is not running")
-		}
-		return net.Dial("tcp", bus.Addr)
-	}, secret, scope, log)
 }

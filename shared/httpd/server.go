@@ -63,7 +63,7 @@ func (s *Server) Route(method, path string, scope api.Scope, handler echo.Handle
 // Serve declares the service ready, and answers until ctx ends. Requests end with ctx.
 func (s *Server) Serve(ctx context.Context) error {
 	defer s.listener.Close()
-	if err := s.cfg.Home.Ready(s.name, s.Addr()); err != nil {
+	if err := s.cfg.Home.Ready(api.Instance(s.name, s.cfg.Name), s.Addr()); err != nil {
 		return err
 	}
 	server := &http.Server{

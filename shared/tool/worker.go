@@ -32,17 +32,17 @@ type worker struct {
 
 // Serve offers tools under a name that no other live worker has. When ctx
 // ends, it cancels the calls and returns once they have stopped.
-func Serve(ctx context.Context, conn *api.Conn, log *slog.Logger, name string, tools []Tool) error {
+func Serve(ctx context.Context, conn *api.Conn, log *slog.Logger, offer api.Announcement, tools []Tool) error {
+	name := offer.Worker
 	reporting, stopReporting := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopReporting()
 	w := &worker{
 		conn: conn, log: log, name: name, incarnation: event.NewID(),
 		reporting: reporting, cancels: map[string]context.CancelFunc{}, writers: map[string]chan struct{}{},
 	}
-	offer := api.Announcement{Worker: name}
 	for _, t := range tools {
 		offer.Tools = append(offer.Tools, t.ToolSpec)
-		api.OfferCall.At(t.Name).Handle(conn, func(_ context.Context, call api.Call) (api.None, error) {
+		api.OfferCall.At(api.ToolAt(t.Name, offer.Runner)).Handle(conn, func(_ context.Context, call api.Call) (api.None, error) {
 			w.accept(ctx, t, call)
 			return api.None{}, nil
 		})

@@ -34,7 +34,7 @@ func (a *approvals) event(ctx context.Context, session string, payload any, mine
 	switch p := payload.(type) {
 	case *event.ApprovalRequested:
 		if mine {
-			a.add(ctx, api.Approval{Session: session, Call: p.Call, Tool: p.Tool, Args: p.Body.Args, Cwd: p.Body.Cwd, Reason: p.Reason, Rules: p.Body.Rules})
+			a.add(ctx, api.Approval{Session: session, Call: p.Call, Tool: p.Tool, Args: p.Body.Args, Cwd: p.Body.Cwd, Reason: p.Reason, Note: p.Body.Note, Rules: p.Body.Rules})
 		}
 	case *event.ApprovalAnswered:
 		a.settle(ctx, p.Call)
@@ -74,7 +74,7 @@ func (a *approvals) ask(ctx context.Context) {
 		a.answer(ctx, api.AnswerRequest{Note: headlessNote})
 		return
 	}
-	why := map[string]string{"no_sandbox": ", with no sandbox", "outside_sandbox": ", outside the sandbox"}[p.Reason]
+	why := map[string]string{"no_sandbox": ", with no sandbox", "outside_sandbox": ", outside the sandbox", "hook": ", although a hook says: " + p.Note}[p.Reason]
 	var b strings.Builder
 	fmt.Fprintf(&b, "? Run %s in %s%s?\n", p.Tool, p.Cwd, why)
 	var fields map[string]any

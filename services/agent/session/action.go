@@ -14,6 +14,7 @@ import (
 type Actions struct {
 	Append   []event.Event
 	Ask      *Ask
+	Vet      []api.Call // for the user's hooks; see [State.Vetted]
 	Offer    []api.Call // until a worker claims them
 	Watch    []Watch
 	Children []Child
@@ -23,7 +24,7 @@ type Actions struct {
 
 // Idle reports whether there is nothing to do.
 func (a Actions) Idle() bool {
-	return a.Ask == nil && a.Alarm.IsZero() && len(a.Children)+len(a.Append)+len(a.Offer)+len(a.Watch)+len(a.Clients) == 0
+	return a.Ask == nil && a.Alarm.IsZero() && len(a.Children)+len(a.Vet)+len(a.Append)+len(a.Offer)+len(a.Watch)+len(a.Clients) == 0
 }
 
 func (a *Actions) add(events ...event.Event) { a.Append = append(a.Append, events...) }
@@ -63,7 +64,8 @@ type Watch struct {
 
 // Facts is all that Next knows besides the session's own events.
 type Facts struct {
-	Run        string // this run of the stack
+	Run        string                 // this run of the stack
+	Hooked     func(tool string) bool // nil if there are no hooks
 	MaxRepeats int
 	Rules      []string // the project's "always allow" rules
 }

@@ -14,6 +14,9 @@ const question = "question"
 func (s *State) approvalFor(c *call, reason string, rules []string) event.Event {
 	p := event.ApprovalRequested{Call: c.Call, Tool: c.Tool, Reason: reason}
 	p.Body.Args, p.Body.Cwd, p.Body.Rules = c.args(), s.Start.Body.Cwd, rules
+	if c.hook != nil {
+		p.Body.Note = c.hook.Body.Text
+	}
 	return event.New(c.Call+".asked", s.ID, p)
 }
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ type call struct {
 	event.ModelCall
 	step     int
 	request  *event.ToolRequested // nil for a model's call
+	hook     *event.HookAnswered
 	approval *event.ApprovalRequested
 	answer   *event.ApprovalAnswered
 	claim    *event.ToolStarted
@@ -46,6 +48,8 @@ func (s *State) applyToCall(payload any) {
 		})
 	case *event.ToolStopped:
 		s.call(p.Call).stopped = true
+	case *event.HookAnswered:
+		s.call(p.Call).hook = p
 	case *event.ApprovalRequested:
 		s.call(p.Call).approval = p
 	case *event.ApprovalAnswered:
@@ -101,7 +105,7 @@ func (s *State) settle(a *Actions, c *call, stop bool) bool {
 	return c.claim != nil || c.subagent != "" || stop
 }
 
-// admit puts a model's call through the policy.
+// admit puts a model's call through the policy and the hooks. Either can only make it stricter.
 func (s *State) admit(a *Actions, c *call, spec event.ToolSpec, facts Facts) {
 	verdict := policy.Decide(policy.Question{
 		Mode: s.Start.Mode, Sandbox: s.Start.Sandbox, Shell: s.Start.Shell, Tool: spec, Args: c.args(), Rules: facts.Rules,
@@ -109,6 +113,12 @@ func (s *State) admit(a *Actions, c *call, spec event.ToolSpec, facts Facts) {
 	switch {
 	case verdict.Deny != "":
 		a.add(s.result(c, event.Denied, "mode", verdict.Deny))
+	case c.hook == nil && facts.Hooked != nil && facts.Hooked(c.Tool):
+		a.Vet = append(a.Vet, s.offer(c, "", verdict.Confined))
+	case c.hook != nil && c.hook.Decision == event.HookDenies:
+		a.add(s.result(c, event.Denied, "hook", wording("hook_denied", c.hook.Hook, c.hook.Body.Text)))
+	case c.approval == nil && c.hook != nil && c.hook.Decision == event.HookAsks && c.Tool != "ask_user":
+		a.add(s.approvalFor(c, cmp.Or(verdict.Ask, "hook"), nil))
 	case c.approval == nil && verdict.Ask != "":
 		a.add(s.approvalFor(c, verdict.Ask, verdict.Rules))
 	default:
@@ -125,11 +135,24 @@ func (s *State) dispatch(a *Actions, c *call, client string, confined bool) {
 	case isOwn:
 		own.perform(s, a, c)
 	default:
-		a.Offer = append(a.Offer, api.Call{
-			Session: s.ID, Root: s.Start.Lineage.Root, Call: c.Call, Step: c.step, Tool: c.Tool, Args: c.args(),
-			Cwd: s.Start.Body.Cwd, Confined: confined, ByUser: c.request != nil, Client: client,
-		})
+		a.Offer = append(a.Offer, s.offer(c, client, confined))
 	}
+}
+
+func (s *State) offer(c *call, client string, confined bool) api.Call {
+	return api.Call{
+		Session: s.ID, Root: s.Start.Lineage.Root, Call: c.Call, Step: c.step, Tool: c.Tool, Args: c.args(),
+		Cwd: s.Start.Body.Cwd, Confined: confined, ByUser: c.request != nil, Client: client,
+	}
+}
+
+// Vetted records what the hooks made of a call.
+func (s *State) Vetted(call string, reply api.HookReply) []event.Event {
+	if c := s.call(call); c.Call == "" || c.hook != nil || c.result != nil {
+		return nil
+	}
+	p := event.HookAnswered{Call: call, Decision: reply.Decision, Hook: reply.Hook, Body: event.Text{Text: reply.Reason}}
+	return []event.Event{event.New(call+".hook", s.ID, p)}
 }
 
 // result closes a call on its worker's behalf. The journal refuses it if the

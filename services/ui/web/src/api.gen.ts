@@ -40,6 +40,7 @@ export type Approval = {
   args: unknown;
   cwd: string;
   reason: string;
+  note?: string;
   rules?: Array<string>;
   time: string;
 };
@@ -280,6 +281,7 @@ export type FishState = {
 
 export type FolderRef = {
   cwd?: string;
+  runner?: string;
 };
 
 export type ForkRequest = {
@@ -762,6 +764,7 @@ export type Skill = {
 export type StartRequest = {
   session?: string;
   cwd: string;
+  runner?: string;
   preset?: string;
   mode?: event.Mode;
   model?: event.Model;

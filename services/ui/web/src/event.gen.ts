@@ -41,6 +41,8 @@ export type CompactionStarted = {
 
 export type Corner = "bottom-right" | "bottom-left" | "top-right" | "top-left";
 
+export type Decision = "pass" | "ask" | "deny";
+
 export type Effect = "read" | "net" | "write" | "exec";
 
 export type Event = {
@@ -59,7 +61,7 @@ export interface EventsByType {
   /** The one answer to an approval. With `always`, its rules hold for the project from now on. */
   "approval.answered": { data: ApprovalAnswered; body?: { note?: string; rules?: Array<string> } };
   /** A call waits for a person. It stops waiting once it has an answer or a result. */
-  "approval.requested": { data: ApprovalRequested; body?: { args: unknown; cwd: string; rules?: Array<string> } };
+  "approval.requested": { data: ApprovalRequested; body?: { args: unknown; cwd: string; note?: string; rules?: Array<string> } };
   /** What a call changed in the workspace. A call that changed nothing has none. */
   "checkpoint.recorded": { data: CheckpointRecorded; body?: { changes?: Array<FileChange>; missed?: Array<Missed> } };
   /** The next request asks for a summary. The `model.replied` with `summary` set replaces the history for the model; the log keeps it all. */
@@ -70,6 +72,8 @@ export interface EventsByType {
   "fish.struck": { data: FishStruck; body?: { reason?: string } };
   /** A fork or an import takes over earlier events as its past. Nothing in them runs or earns merit. */
   "history.inherited": { data: HistoryInherited; body?: { events: Array<Event> | null } };
+  /** The user's hooks have judged a model's call. */
+  "hook.answered": { data: HookAnswered; body?: Text };
   /** The last of a job's processes has ended. */
   "job.finished": { data: JobFinished; body?: { output: string } };
   /** A shell call's processes go on as a job. Its live stream has the job's id. */
@@ -181,6 +185,12 @@ export type Gap = "ignored" | "later" | "large" | "full" | "crowded" | "unreadab
 export type HistoryInherited = {
   from?: string;
   last: boolean;
+};
+
+export type HookAnswered = {
+  call: string;
+  decision: Decision;
+  hook?: string;
 };
 
 export type JobFinished = {
@@ -313,6 +323,7 @@ export type PresetChanged = {
   project: string;
   mode: Mode;
   model?: Model;
+  runner?: string;
   preset?: string;
   budget?: Budget;
   lineage?: Lineage;
@@ -363,6 +374,7 @@ export type SessionStarted = {
   project: string;
   mode: Mode;
   model?: Model;
+  runner?: string;
   preset?: string;
   budget?: Budget;
   lineage?: Lineage;
