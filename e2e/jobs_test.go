@@ -152,3 +152,21 @@ func TestAConfinedCallCannotTypeIntoAnUnconfinedJob(t *testing.T) {
 	s.modelCalls(session, "job", object{"action": "list"})
 	wantText(t, string(s.model.lastRequest().raw), inside.Job+" was killed")
 }
+
+func TestARestartedRunnerLeavesAnothersJobsAlone(t *testing.T) {
+	s := newStack(t).up()
+	s.start("serve", "runner", "--name", "other")
+	eventually(t, "the other runner has announced", func() bool {
+		_, err := api.StartSession.Call(s.ctx(), s.conn(), api.StartRequest{Session: "other", Runner: "other", Cwd: s.dir, Mode: event.Full})
+		return err == nil
+	})
+	job := object{"command": waitsForGo, "background": true}
+	s.modelCalls("other", "shell", job)
+	s.shell(job)
+	s.kill("runner")
+	_, lost := await[event.JobFinished](s, s.shell(job).Session, 0) // a new job starts only after the recovery
+	wantEqual(t, "outcome of its own job", lost.Outcome, event.JobLost)
+	s.write("go", "")
+	_, finished := await[event.JobFinished](s, "other", 0)
+	wantEqual(t, "outcome of the other's job", finished.Outcome, event.JobExited)
+}

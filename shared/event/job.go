@@ -40,6 +40,7 @@ func (JobOutcome) Values() []string {
 type JobStarted struct {
 	Job    string    `json:"job"`
 	Call   string    `json:"call"`
+	Runner string    `json:"runner,omitempty"` // empty for the stack's own
 	Origin JobOrigin `json:"origin"`
 	Input  bool      `json:"input,omitempty"` // it can be written to
 	TTY    bool      `json:"tty,omitempty"`

@@ -21,7 +21,7 @@ const noticeTail = 2 << 10
 // journal puts jobs in the log, and sees to it that each that starts there also ends there.
 //
 // A file in the home exists from a runner's start until its orderly end, and
-// holds a seq before which no job is open. So a start that follows an orderly
+// holds a seq before which none of its jobs is open. So a start that follows an orderly
 // end neither scans the processes nor reads the log.
 type journal struct {
 	path      string
@@ -34,7 +34,7 @@ type journal struct {
 
 func (s *Shell) openJournal() error {
 	j := &s.journal
-	j.path, j.recovered = s.cfg.Home.Path("run", "jobs.open"), make(chan struct{})
+	j.path, j.recovered = s.cfg.Home.Path("run", api.Instance("runner", s.cfg.Name)+".jobs"), make(chan struct{})
 	saved, err := os.ReadFile(j.path)
 	crashed := err == nil
 	if errors.Is(err, fs.ErrNotExist) {
@@ -72,7 +72,9 @@ func (s *Shell) recover(crashed bool, saved string) error {
 				e, payload, _ := r.Decode() // the journal stores only events that decode
 				switch p := payload.(type) {
 				case *event.JobStarted:
-					open[p.Job] = api.Job{Job: p.Job, Session: e.Session, Command: p.Body.Command, Outcome: event.JobLost}
+					if p.Runner == s.cfg.Name {
+						open[p.Job] = api.Job{Job: p.Job, Session: e.Session, Command: p.Body.Command, Outcome: event.JobLost}
+					}
 				case *event.JobFinished:
 					delete(open, p.Job)
 				}
@@ -110,7 +112,7 @@ func (s *Shell) store(events ...event.Event) {
 func (s *Shell) chronicle(c *command, stored chan<- struct{}) {
 	<-s.journal.recovered
 	j := c.state()
-	started := event.JobStarted{Job: j.Job, Call: c.call.Call, Origin: j.Origin, Input: c.setting.Input, TTY: c.setting.TTY}
+	started := event.JobStarted{Job: j.Job, Call: c.call.Call, Runner: s.cfg.Name, Origin: j.Origin, Input: c.setting.Input, TTY: c.setting.TTY}
 	started.Body.Command, started.Body.Cwd = j.Command, j.Cwd
 	s.store(event.New(j.Job+".started", j.Session, started))
 	close(stored)

@@ -59,7 +59,7 @@ func Start(cfg config.Config, conn *api.Conn) (*Shell, error) {
 	if s.charset, err = htmlindex.Name(s.encoding); err != nil {
 		return nil, err
 	}
-	s.pool = keeper.NewPool(event.ProjectID(string(cfg.Home)), s.env)
+	s.pool = keeper.NewPool(event.ProjectID(cfg.Home.Path(api.Instance("runner", cfg.Name))), s.env)
 	if err := s.openJournal(); err != nil {
 		return nil, err
 	}

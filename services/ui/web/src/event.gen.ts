@@ -206,6 +206,7 @@ export type JobOutcome = "exited" | "killed" | "timeout" | "stopped" | "lost";
 export type JobStarted = {
   job: string;
   call: string;
+  runner?: string;
   origin: JobOrigin;
   input?: boolean;
   tty?: boolean;
