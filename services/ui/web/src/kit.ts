@@ -1,6 +1,6 @@
 // All that a feature needs from the rest of the dashboard. See "Adding a feature" in docs/dashboard.md.
 
-export type { Card, CardProps, Feature, Page, Pane, PaneProps } from "./app/feature";
+export type { Card, CardProps, Command, Feature, Page, Pane, PaneProps } from "./app/feature";
 export { navigate, pageLink, route, sessionLink } from "./app/route";
 export { call, send, type Op, type Reply, type Request } from "./stack/call";
 export type { Conversation } from "./stack/conversation";
@@ -17,11 +17,13 @@ export { Code } from "./ui/Code";
 export { CopyButton } from "./ui/CopyButton";
 export { Dialog } from "./ui/Dialog";
 export { ExternalLink } from "./ui/ExternalLink";
+export { Form } from "./ui/Form";
 export { Icon, IconButton } from "./ui/Icon";
 export { composing } from "./ui/keys";
 export { lazy } from "./ui/lazy";
 export { Markdown } from "./ui/Markdown";
 export { useNow } from "./ui/now";
 export { Output } from "./ui/Output";
+export { showPopup, type PopupProps } from "./ui/popup";
 export { stored } from "./ui/stored";
 export { attempt, toast } from "./ui/toast";

@@ -13,7 +13,7 @@ test("the model's todos are listed, and its questions answered by choice or in w
     { calls: [ask("And for tests?")] },
     { text: "Done." },
   ];
-  await openSession(page, await start({ script, files: { "AGENTS.md": "Be brief." } }));
+  await openSession(page, await start({ script }));
   await say(page, "go");
   await page.getByText("Todos 1/3").click();
   await expect(page.locator(".todos li")).toContainText(["Read the code", "Pick a database", "Migrate"]);
@@ -64,7 +64,7 @@ test("a summary is folded away, and inherited history leaves nothing waiting", a
   await say(page, "hello");
   (await model.next()).finish("Hello.");
   await expect(page.locator(".ending")).toBeVisible();
-  await stack.call("session.compact", { session });
+  await say(page, "/comp");
   await expect(page.getByText("Summarising the history")).toBeVisible();
   (await model.next()).finish("We said hello.");
   await expect(page.getByRole("button", { name: "History summarised" })).toBeVisible();

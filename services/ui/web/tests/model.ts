@@ -7,6 +7,7 @@ import { test as base, expect } from "./fixture";
 /** A request to the model, which the test answers at its own pace. */
 class Exchange {
   constructor(
+    readonly model: string,
     readonly messages: { role: string; content: string }[],
     private readonly response: ServerResponse,
   ) {}
@@ -55,7 +56,10 @@ export const test = base.extend<{ model: Model }>({
   model: async ({}, use) => {
     const waiting: Exchange[] = [];
     const server = createServer((request, response) => {
-      void json(request).then((body) => waiting.push(new Exchange((body as Exchange).messages, response)));
+      void json(request).then((body) => {
+        const { model, messages } = body as Exchange;
+        waiting.push(new Exchange(model, messages, response));
+      });
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
     await use({

@@ -7,6 +7,7 @@ import { connection } from "../stack/stream";
 import type { SessionList } from "../api.gen";
 import { t } from "../text/messages";
 import { Boundary } from "../ui/lazy";
+import { Popup } from "../ui/popup";
 import { Toast } from "../ui/toast";
 import { Bar, needingYou } from "./Bar";
 import { overlays, pages } from "./features";
@@ -51,6 +52,7 @@ function Workbench() {
           <Overlay />
         </Boundary>
       ))}
+      <Popup />
       <Toast />
     </div>
   );

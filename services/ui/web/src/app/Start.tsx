@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { SessionList } from "../api.gen";
+import { chooseModel } from "../chat/commands";
 import { Composer } from "../chat/Composer";
 import { deliver, type Outgoing } from "../chat/deliver";
-import { ModelName, ModePicker, SandboxState, useModel } from "../chat/Facts";
-import type { Mode } from "../event.gen";
+import { Instructions, ModelButton, ModePicker, modes, PresetPicker, SandboxState, useModel } from "../chat/Facts";
 import { call } from "../stack/call";
 import { useQuery } from "../stack/query";
 import { t } from "../text/messages";
@@ -24,25 +24,39 @@ function useSettled<T>(value: T): T {
 }
 
 export function Start({ list }: { list?: SessionList }) {
-  // The choices are in the address, so that a draft comes back from a reload with its folder and mode.
+  // The choices are in the address, so that a draft comes back from a reload with them.
   const { query } = route.value;
   const typed = query.get("folder") ?? undefined;
-  const chosen = (Object.keys(t.modes) as Mode[]).find((mode) => mode === query.get("mode"));
+  const chosen = {
+    mode: modes.find((mode) => mode === query.get("mode")),
+    preset: query.get("preset") ?? undefined,
+    model: { name: query.get("model") ?? undefined },
+  };
   // Windows' "Copy as path" puts quotes around it.
   const folder = typed?.trim().replace(/^"(.*)"$/, "$1");
-  const { reply: workspace, error } = useQuery("workspace.inspect", { cwd: useSettled(folder) });
-  const model = useModel();
-  const mode = chosen ?? list?.mode;
+  const settled = { cwd: useSettled(folder) };
+  const { reply: workspace, error } = useQuery("workspace.inspect", settled);
+  const guidance = useQuery("workspace.guidance", settled);
+  const presets = useQuery("preset.list", {}).reply;
+  const preset = presets?.presets?.find(({ name }) => name === (chosen.preset ?? presets.default.toLowerCase()));
+  const model = useModel(chosen.model.name ?? preset?.model);
+  const mode = chosen.mode ?? preset?.mode ?? (presets && list?.mode);
+  const problem = (error ?? guidance.error)?.message ?? preset?.problem;
   const recent = [...new Set(list?.sessions?.map((s) => s.cwd))].slice(0, 12);
-  // One id for each choice of folder and mode, so that sending again after a failure starts no second session.
+  // One id for each set of choices, so that sending again after a failure starts no second session.
   const ids = useRef(new Map<string, string>()).current;
+
+  async function takeModel(name: string) {
+    await call("model.describe", { model: name });
+    amend("model", name);
+  }
 
   async function start(message: Outgoing) {
     const { cwd } = await call("workspace.inspect", { cwd: folder });
     const key = JSON.stringify([cwd, chosen]);
     const session = ids.get(key) ?? crypto.randomUUID();
     ids.set(key, session);
-    await call("session.start", { session, cwd, mode: chosen });
+    await call("session.start", { session, cwd, ...chosen });
     await deliver(session, message);
     navigate(sessionLink(session));
   }
@@ -76,16 +90,24 @@ export function Start({ list }: { list?: SessionList }) {
               <option value={cwd} />
             ))}
           </datalist>
-          <Composer name="new" onSend={start} />
+          <Composer model={model} onSend={start} />
           <div class="facts">
             {mode && <ModePicker mode={mode} onChange={(next) => amend("mode", next)} />}
+            {preset && (
+              <PresetPicker
+                name={preset.name}
+                presets={presets?.presets ?? []}
+                onChange={(name) => amend("preset", name)}
+              />
+            )}
+            <ModelButton model={model} onClick={() => chooseModel(model?.model, takeModel)} />
             {workspace && <SandboxState ready={workspace.sandbox} />}
-            {model && !model.problem && <ModelName name={model.model} scripted={model.scripted} />}
+            <Instructions paths={guidance.reply?.instructions?.map(({ path }) => path) ?? []} />
           </div>
           <div class="start-notes">
-            {error && (
+            {problem && (
               <p class="note bad" role="alert">
-                {error.message}
+                {problem}
               </p>
             )}
             {mode && workspace && <p>{mode === "auto" && !workspace.sandbox ? t.autoUnconfined : t.modeHints[mode]}</p>}

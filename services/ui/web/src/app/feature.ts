@@ -12,10 +12,19 @@ export interface Feature {
   pages?: Page[];
   /** Drawn over every page while signed in. Each places itself. */
   overlays?: ComponentType[];
+  commands?: Command[];
   /** Drawn on the start page while no model works, in place of the bare problem. */
   firstRun?: ComponentType<{ problem: string }>;
   /** By the name of the tool. */
   cards?: Record<string, Card>;
+}
+
+/** Something to do to a session: `/name` in its composer, and an entry in its menu and under Ctrl+K. */
+export interface Command {
+  name: string;
+  title: () => string;
+  applies?: (session: Session) => boolean;
+  run: (session: Session) => void;
 }
 
 export interface PaneProps {

@@ -1,20 +1,24 @@
 import type { RefObject } from "preact";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
+import type { ModelInfo } from "../api.gen";
+import { commandsFor } from "../app/features";
+import type { Session } from "../stack/session";
 import { t } from "../text/messages";
-import { Icon } from "../ui/Icon";
-import { composing, steerKeys, submits } from "../ui/keys";
+import { useChoices } from "../ui/Choices";
+import { Icon, IconButton } from "../ui/Icon";
+import { composing, escapes, steerKeys, submits } from "../ui/keys";
 import { attempt } from "../ui/toast";
 import { commandOf, type Outgoing } from "./deliver";
+import { imageTypes, readImages } from "./images";
 import { outboxOf } from "./outbox";
 import { TextArea } from "./TextArea";
 import "./composer.css";
 
 interface Props {
-  /** The draft is kept under this name. */
-  name: string;
+  /** There is none on the start page. */
+  session?: Session;
+  model?: ModelInfo;
   box?: RefObject<HTMLTextAreaElement | null>;
-  /** Whether a turn is running, so that a message would wait. */
-  busy?: boolean;
   onSend: (message: Outgoing) => Promise<void>;
   /** Given while there is something to stop. */
   onStop?: () => void;
@@ -22,42 +26,115 @@ interface Props {
   onUp?: () => void;
 }
 
-export function Composer({ name, box: given, busy = false, onSend, onStop, onUp }: Props) {
+export function Composer({ session, model, box: given, onSend, onStop, onUp }: Props) {
   const own = useRef<HTMLTextAreaElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
   const box = given ?? own;
-  const outbox = outboxOf(name);
+  const outbox = outboxOf(session?.id ?? "new");
   const text = outbox.text.value;
-  const command = commandOf(text) !== undefined;
+  const busy = session?.conversation.value.turn !== undefined;
+  const isShell = commandOf(text) !== undefined;
   const ready = () => (commandOf(outbox.text.peek()) ?? outbox.text.peek().trim()) !== "";
 
+  const [dismissed, dismiss] = useState<string>();
+  const typed = text === dismissed ? undefined : /^\/(\w*)\s?$/.exec(text)?.[1]?.toLowerCase();
+  const commands =
+    session && typed !== undefined ? commandsFor(session).filter(({ name }) => name.startsWith(typed)) : [];
+  const menu = useChoices(
+    t.commands,
+    commands.map(({ name, title, run }) => ({
+      key: name,
+      content: (
+        <>
+          <code>/{name}</code>
+          <span class="muted">{title}</span>
+        </>
+      ),
+      pick() {
+        outbox.write("");
+        run();
+      },
+    })),
+  );
+
   function send(steer: boolean) {
+    const command = commands.find(({ name }) => name === typed);
+    if (command) {
+      outbox.write("");
+      command.run();
+      return;
+    }
     if (ready()) attempt(outbox.send(steer, onSend));
     box.current?.focus();
   }
 
+  async function attach(files: File[]) {
+    if (!model?.images) throw new Error(t.takesNoImages);
+    const added = await readImages(files, outbox.images.peek());
+    outbox.images.value = [...outbox.images.peek(), ...added];
+  }
+
+  /** A copy from a document or a spreadsheet has a picture of itself too, but its text is what is meant. */
+  function receive(event: Event, data: DataTransfer | null) {
+    if (!data?.files.length || (data.types.includes("text/html") && data.types.includes("text/plain"))) return;
+    event.preventDefault();
+    attempt(attach([...data.files]));
+  }
+
   function onKeyDown(event: KeyboardEvent) {
-    if (submits(event)) {
-      event.preventDefault();
-      send(busy && (event.ctrlKey || event.metaKey));
-    } else if (event.key === "ArrowUp" && !composing(event) && outbox.text.peek() === "") {
-      event.preventDefault();
-      onUp?.();
-    }
+    if (menu.onKeyDown(event)) return;
+    if (submits(event)) send(busy && (event.ctrlKey || event.metaKey));
+    else if (menu.list && escapes(event)) dismiss(text);
+    else if (event.key === "ArrowUp" && !composing(event) && outbox.text.peek() === "") onUp?.();
+    else return;
+    event.preventDefault();
   }
 
   return (
-    <div class="composer" data-command={command}>
+    <div
+      class="composer"
+      data-command={isShell}
+      onPaste={(event) => receive(event, event.clipboardData)}
+      onDragOver={(event) => event.preventDefault()}
+      onDrop={(event) => receive(event, event.dataTransfer)}
+    >
+      {menu.list}
+      <div class="composer-images">
+        {outbox.images.value.map((source, i, all) => (
+          <span>
+            <img src={source} alt={t.image} />
+            <IconButton
+              icon="close"
+              label={t.removeImage}
+              onClick={() => (outbox.images.value = all.toSpliced(i, 1))}
+            />
+          </span>
+        ))}
+      </div>
       <TextArea
+        {...menu.box}
         box={box}
         aria-label={t.message}
-        placeholder={busy ? t.placeholderBusy : t.placeholder}
-        spellcheck={!command}
+        placeholder={busy ? t.placeholderBusy : session ? t.placeholderInSession : t.placeholder}
+        spellcheck={!isShell}
         value={text}
         onInput={(event) => outbox.write(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
       <div class="composer-actions">
-        <span class="muted">{command ? t.commandHint : busy && ready() && t.steerHint(steerKeys)}</span>
+        <span class="muted">{isShell ? t.commandHint : busy && ready() && t.steerHint(steerKeys)}</span>
+        {model?.images && <IconButton icon="image" label={t.attach} onClick={() => picker.current?.click()} />}
+        <input
+          ref={picker}
+          type="file"
+          hidden
+          multiple
+          accept={imageTypes.join()}
+          onChange={({ currentTarget: input }) => {
+            attempt(attach([...(input.files ?? [])]));
+            input.value = "";
+          }}
+        />
         {onStop && (
           <button class="button" title="Esc" onClick={onStop}>
             <Icon name="stop" />
@@ -65,7 +142,7 @@ export function Composer({ name, box: given, busy = false, onSend, onStop, onUp 
           </button>
         )}
         <button class="button primary" title="Enter" disabled={!ready()} onClick={() => send(false)}>
-          {command ? t.run : busy ? t.enqueue : t.send}
+          {isShell ? t.run : busy ? t.enqueue : t.send}
         </button>
       </div>
     </div>

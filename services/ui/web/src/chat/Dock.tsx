@@ -8,7 +8,7 @@ import { attempt } from "../ui/toast";
 import { Approval, titleOf } from "./Approval";
 import { Composer } from "./Composer";
 import { deliver, type Outgoing } from "./deliver";
-import { SessionFacts } from "./Facts";
+import { SessionFacts, useModel } from "./Facts";
 import { Hold } from "./Hold";
 import { Queue } from "./Queue";
 import { Todos } from "./Todos";
@@ -36,6 +36,7 @@ export function Dock({ session }: { session: Session }) {
   const composer = useRef<HTMLTextAreaElement>(null);
   const [editing, setEditing] = useState<string>();
   const [pending, ...more] = session.approvals.value;
+  const model = useModel(c.model);
   const parent = c.start?.data.lineage?.parent;
   const refocus = () => composer.current?.focus();
 
@@ -68,15 +69,15 @@ export function Dock({ session }: { session: Session }) {
         </p>
       ) : (
         <Composer
-          name={session.id}
+          session={session}
+          model={model}
           box={composer}
-          busy={c.turn !== undefined}
           onSend={send}
           onStop={working(c) ? () => stop(session) : undefined}
           onUp={() => setEditing(c.queue.at(-1)?.id)}
         />
       )}
-      <SessionFacts session={session} />
+      <SessionFacts session={session} model={model} />
     </div>
   );
 }

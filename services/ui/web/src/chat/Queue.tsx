@@ -43,6 +43,7 @@ export function Queue({ session, editing, onEdit }: Props) {
           ) : (
             <>
               <span class="queue-text">{message.text.slice(0, 400)}</span>
+              {message.images && <span class="badge">{t.images(message.images.length)}</span>}
               {message.steer && <span class="badge">{t.steering}</span>}
               <span class="queue-actions">
                 {queue.length > 1 && (

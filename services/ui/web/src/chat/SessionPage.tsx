@@ -9,6 +9,7 @@ import { IconButton } from "../ui/Icon";
 import { escapes } from "../ui/keys";
 import { Boundary } from "../ui/lazy";
 import { Dock, stop } from "./Dock";
+import { SessionMenu } from "./SessionMenu";
 import { Transcript } from "./Transcript";
 
 export function SessionPage({ id }: { id: string }) {
@@ -36,6 +37,7 @@ export function SessionPage({ id }: { id: string }) {
       <main class="main">
         <Bar title={start.data.manual ? t.manual : title || t.untitled} detail={cwd}>
           {!pane && <Tabs session={session} />}
+          <SessionMenu session={session} />
         </Bar>
         <Transcript session={session} />
         <Dock session={session} />

@@ -1,12 +1,14 @@
 import { signal } from "@preact/signals";
 import { storageKey, store } from "../ui/stored";
-import type { Outgoing } from "./deliver";
+import { commandOf, type Outgoing } from "./deliver";
 
 const join = (texts: string[]) => texts.filter(Boolean).join("\n\n");
 
 /** A composer's text. It stays in the browser's storage until the server has it in the log. */
 export class Outbox {
   readonly text = signal("");
+  /** Too large for the browser's storage, so they last as long as the tab. */
+  readonly images = signal<string[]>([]);
   private sending: Outgoing[] = [];
   private last: Promise<unknown> = Promise.resolve();
   /** It may have been stored although no answer came, so its text is sent again under its id. */
@@ -22,21 +24,24 @@ export class Outbox {
   }
 
   /** Puts text back, before whatever has been typed since. */
-  restore(text: string) {
+  restore(text: string, images: string[] = []) {
+    this.images.value = [...images, ...this.images.peek()];
     this.write(join([text, this.text.peek()]));
   }
 
   /** Empties the composer at once, keeps messages in order, and gives back the text of one that fails. */
   send(steer: boolean, deliver: (message: Outgoing) => Promise<void>): Promise<void> {
     const text = this.text.peek();
-    const message = { id: this.failed?.text === text ? this.failed.id : crypto.randomUUID(), text, steer };
+    const images = commandOf(text) ? [] : this.images.peek();
+    if (images.length) this.images.value = [];
+    const message = { id: this.failed?.text === text ? this.failed.id : crypto.randomUUID(), text, images, steer };
     this.failed = undefined;
     this.sending.push(message);
     this.write("");
     const delivery = this.last.then(() => deliver(message)).finally(() => this.sending.shift());
     this.last = delivery.then(
       () => this.restore(""),
-      () => this.restore((this.failed = message).text),
+      () => this.restore((this.failed = message).text, images),
     );
     return delivery;
   }

@@ -1,6 +1,6 @@
 // What the page draws of a session. Only the code in fold/ changes it.
 
-import type { Mode, Todo } from "../event.gen";
+import type { Budget, Mode, Todo } from "../event.gen";
 import type { EventOf } from "./log";
 import type { Call, Message, Row, Spent } from "./row";
 
@@ -21,6 +21,7 @@ export interface Conversation {
   mode: Mode;
   /** Undefined for the model of the user's settings. */
   model?: string;
+  budget: Budget;
   rows: Row[];
   /** Each row's place in `rows`, by its id. */
   index: Map<string, number>;
@@ -49,7 +50,7 @@ export const nothing: Spent = { prompt: 0, cached: 0 };
 
 export function emptyConversation(): Conversation {
   const lists = { rows: [], index: new Map<string, number>(), queue: [], approvals: [], open: [], todos: [] };
-  return { ...lists, cwd: "", title: "", mode: "ask", calls: 0, spent: nothing, context: 0 };
+  return { ...lists, cwd: "", title: "", mode: "ask", budget: {}, calls: 0, spent: nothing, context: 0 };
 }
 
 export function find(c: Conversation, id: string | undefined): Row | undefined {

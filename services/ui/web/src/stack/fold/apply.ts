@@ -22,9 +22,11 @@ function applyToSession(c: Conversation, event: LogEvent) {
     case "session.started":
     case "preset.changed":
       [c.start, c.cwd, c.mode, c.model] = [event, event.body?.cwd ?? "", event.data.mode, event.data.model?.name];
+      c.budget = event.data.budget ?? {};
       break;
     case "session.configured":
       c.mode = event.data.mode ?? c.mode;
+      c.budget = event.data.budget ?? c.budget;
       if (event.data.model) c.model = event.data.model.name;
       break;
     case "notice.posted":
@@ -40,7 +42,7 @@ function applyToSession(c: Conversation, event: LogEvent) {
 
 /** Takes the rows of another session's events, and nothing that they left waiting. */
 function inherit(own: Conversation, event: EventOf<"history.inherited">): Conversation {
-  const { start, cwd, mode, model, calls, spent } = own;
+  const { start, cwd, mode, model, budget, calls, spent } = own;
   let c = own;
   for (const past of event.body?.events ?? []) {
     try {
@@ -49,7 +51,7 @@ function inherit(own: Conversation, event: EventOf<"history.inherited">): Conver
       // An imported file may hold anything.
     }
   }
-  Object.assign(c, { start, cwd, mode, model, calls, spent });
+  Object.assign(c, { start, cwd, mode, model, budget, calls, spent });
   if (!event.data.last) return c;
   for (const row of c.rows) {
     if (row.kind === "call") put(c, { ...row, step: 0, state: "finished" });

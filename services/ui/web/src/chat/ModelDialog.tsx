@@ -1,0 +1,86 @@
+import { useState } from "preact/hooks";
+import type { ModelInfo } from "../api.gen";
+import { useQuery } from "../stack/query";
+import { compact } from "../text/format";
+import { t } from "../text/messages";
+import { useChoices, type Choice } from "../ui/Choices";
+import { Dialog } from "../ui/Dialog";
+import type { PopupProps } from "../ui/popup";
+
+interface Props extends PopupProps {
+  /** Undefined for the default. */
+  current: string | undefined;
+  onChoose: (name: string) => Promise<unknown>;
+}
+
+function traits({ provider, context, prices, images, problem }: ModelInfo): string {
+  const known = [
+    provider,
+    context && t.context(compact(context)),
+    prices && t.prices(prices.input, prices.output),
+    images && t.takesImages,
+  ];
+  return problem ?? known.filter(Boolean).join(" · ");
+}
+
+export function ModelDialog({ current, onChoose, onClose }: Props) {
+  const [typed, setTyped] = useState("");
+  const [refusal, setRefusal] = useState<Error>();
+  /** A provider's own server is asked only on a click. */
+  const [provider, setProvider] = useState<string>();
+  const open = useQuery("model.list", {}).reply?.open ?? [];
+  const { reply, error } = useQuery("model.list", { provider });
+  const name = typed.trim();
+
+  const choice = (model: string, detail: string, inUse = false): Choice => ({
+    key: model,
+    pick: () => void onChoose(model).then(onClose, (cause: unknown) => setRefusal(cause as Error)),
+    content: (
+      <>
+        <strong>{model}</strong>
+        {inUse && <span class="badge">{t.inUse}</span>}
+        <span class="choice-detail">{detail}</span>
+      </>
+    ),
+  });
+  const matching = reply?.models?.filter(({ model }) => model.toLowerCase().includes(name.toLowerCase())) ?? [];
+  const choices = matching.map((m) => choice(m.model, traits(m), current ? m.model === current : m.default));
+  if (name && !matching.some(({ model }) => model === name)) choices.push(choice(name, t.byName));
+  const { list, box, onKeyDown } = useChoices(t.model, choices);
+  const failure = refusal ?? error;
+
+  return (
+    <Dialog title={t.chooseModel} class="finder" onClose={onClose}>
+      <input
+        {...box}
+        class="input"
+        autofocus
+        spellcheck={false}
+        aria-label={t.modelName}
+        placeholder={t.modelName}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      {failure && (
+        <p class="note bad" role="alert">
+          {failure.message}
+        </p>
+      )}
+      {list}
+      {open.length > 0 && (
+        <footer>
+          <span class="muted">{t.askServer}</span>
+          {open.map((one) => (
+            <button
+              class="button"
+              aria-pressed={one === provider}
+              onClick={() => setProvider(one === provider ? undefined : one)}
+            >
+              {one}
+            </button>
+          ))}
+        </footer>
+      )}
+    </Dialog>
+  );
+}
