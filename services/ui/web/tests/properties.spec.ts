@@ -89,6 +89,7 @@ test("whatever the order of events, with or without bodies, no message or call i
         if (type === "message.deleted" && !c.index.has(message)) dropped.add(message);
         const data = {
           message,
+          turn: `t${seq}`,
           call,
           order: [message, message],
           retry_ms: about % 2,

@@ -27,7 +27,7 @@ test("a task is sent, approved and seen, and is the same after a reload", async 
 
   const conversation = page.getByRole("region", { name: "Conversation" });
   async function unfolded() {
-    await expect(page.locator(".ending")).toContainText("Done");
+    await expect(page.locator(".ending")).toContainText(/Done.*1 file changed.*last command exited with 0/);
     await expect(conversation).not.toContainText("A sum will do.");
     await page.getByRole("button", { name: "Thought" }).click();
     await calls(page).getByRole("button").click();

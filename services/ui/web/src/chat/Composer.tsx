@@ -122,7 +122,7 @@ export function Composer({ session, model, box: given, onSend, onStop, onUp }: P
         onKeyDown={onKeyDown}
       />
       <div class="composer-actions">
-        <span class="muted">{isShell ? t.commandHint : busy && ready() && t.steerHint(steerKeys)}</span>
+        <span class="muted">{isShell ? t.commandHint : busy && ready() && !menu.list && t.steerHint(steerKeys)}</span>
         {model?.images && <IconButton icon="image" label={t.attach} onClick={() => picker.current?.click()} />}
         <input
           ref={picker}

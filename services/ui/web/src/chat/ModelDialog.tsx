@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { ModelInfo } from "../api.gen";
+import { call } from "../stack/call";
 import { useQuery } from "../stack/query";
 import { compact } from "../text/format";
 import { t } from "../text/messages";
@@ -26,11 +27,21 @@ function traits({ provider, context, prices, images, problem }: ModelInfo): stri
 export function ModelDialog({ current, onChoose, onClose }: Props) {
   const [typed, setTyped] = useState("");
   const [refusal, setRefusal] = useState<Error>();
-  /** A provider's own server is asked only on a click. */
-  const [provider, setProvider] = useState<string>();
-  const open = useQuery("model.list", {}).reply?.open ?? [];
-  const { reply, error } = useQuery("model.list", { provider });
+  const { reply, error } = useQuery("model.list", {});
+  const [asked, setAsked] = useState<{ provider: string; models?: ModelInfo[] }>();
+  const open = reply?.open ?? [];
   const name = typed.trim();
+
+  /** Not a query, which would repeat: a provider's own server is asked only on a click. */
+  async function ask(provider: string) {
+    setAsked({ provider });
+    setRefusal(undefined);
+    const { models } = await call("model.list", { provider }).catch((cause: unknown) => {
+      setRefusal(cause as Error);
+      return { models: null };
+    });
+    setAsked((now) => (now?.provider === provider ? { provider, models: models ?? [] } : now));
+  }
 
   const choice = (model: string, detail: string, inUse = false): Choice => ({
     key: model,
@@ -39,11 +50,15 @@ export function ModelDialog({ current, onChoose, onClose }: Props) {
       <>
         <strong>{model}</strong>
         {inUse && <span class="badge">{t.inUse}</span>}
-        <span class="choice-detail">{detail}</span>
+        <span class="choice-detail" title={detail}>
+          {detail}
+        </span>
       </>
     ),
   });
-  const matching = reply?.models?.filter(({ model }) => model.toLowerCase().includes(name.toLowerCase())) ?? [];
+  const matching = ((asked ? asked.models : reply?.models) ?? [])
+    .filter(({ model }) => model.toLowerCase().includes(name.toLowerCase()))
+    .sort((a, b) => Number(!!a.problem) - Number(!!b.problem));
   const choices = matching.map((m) => choice(m.model, traits(m), current ? m.model === current : m.default));
   if (name && !matching.some(({ model }) => model === name)) choices.push(choice(name, t.byName));
   const { list, box, onKeyDown } = useChoices(t.model, choices);
@@ -73,9 +88,10 @@ export function ModelDialog({ current, onChoose, onClose }: Props) {
           {open.map((one) => (
             <button
               class="button"
-              aria-pressed={one === provider}
-              onClick={() => setProvider(one === provider ? undefined : one)}
+              aria-pressed={one === asked?.provider}
+              onClick={() => (one === asked?.provider ? setAsked(undefined) : void ask(one))}
             >
+              {one === asked?.provider && !asked.models && <span class="spinner" />}
               {one}
             </button>
           ))}

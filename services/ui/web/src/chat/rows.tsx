@@ -111,13 +111,8 @@ function Countdown({ attempts, due }: { attempts: number; due: number }) {
   return <strong>{seconds > 0 ? t.retryIn(attempts, seconds) : t.retrying(attempts)}</strong>;
 }
 
-function EndingRow({
-  ending: { outcome, error, steps, ms, spent, lastCommand },
-  session,
-}: {
-  ending: Ending;
-  session: string;
-}) {
+function EndingRow({ ending, session }: { ending: Ending; session: string }) {
+  const { outcome, error, steps, ms, spent, lastCommand, files, message } = ending;
   const exit = lastCommand?.result?.exit;
   return (
     <>
@@ -127,6 +122,7 @@ function EndingRow({
         {[duration(ms), ...(steps > 1 ? [t.steps(steps)] : []), ...spending(spent)].map((fact) => (
           <span>{fact}</span>
         ))}
+        {files > 0 && <a href={sessionLink(session, { pane: "changes", turn: message })}>{t.filesChanged(files)}</a>}
         {exit !== undefined && (
           <a class={exit ? "bad" : ""} href={sessionLink(session, { call: lastCommand?.id })}>
             {t.lastCommand(exit)}

@@ -6,6 +6,7 @@ import type { Call, Message, Row, Spent } from "./row";
 
 export interface Turn {
   started: string;
+  message?: string;
   stopping: boolean;
   /** The reply that is awaited is a summary of the history. */
   compacting?: boolean;
@@ -30,6 +31,8 @@ export interface Conversation {
   /** The ids of the calls that have no result yet. */
   open: string[];
   calls: number;
+  /** The paths that each turn changed, by its id. */
+  changed: Map<string, Set<string>>;
   turn?: Turn;
   /** The id of the Retry row of the reply that is awaited. */
   retry?: string;
@@ -50,7 +53,17 @@ export const nothing: Spent = { prompt: 0, cached: 0 };
 
 export function emptyConversation(): Conversation {
   const lists = { rows: [], index: new Map<string, number>(), queue: [], approvals: [], open: [], todos: [] };
-  return { ...lists, cwd: "", title: "", mode: "ask", budget: {}, calls: 0, spent: nothing, context: 0 };
+  return {
+    ...lists,
+    changed: new Map(),
+    cwd: "",
+    title: "",
+    mode: "ask",
+    budget: {},
+    calls: 0,
+    spent: nothing,
+    context: 0,
+  };
 }
 
 export function find(c: Conversation, id: string | undefined): Row | undefined {

@@ -11,6 +11,8 @@ export interface Call {
   tool: string;
   args: Record<string, unknown>;
   byUser: boolean;
+  /** Of a call by the model. */
+  turn?: string;
   state: "waiting" | "approval" | "running" | "finished";
   /** When a worker claimed it. */
   started?: string;
@@ -63,7 +65,7 @@ export interface Spent {
   cost?: number;
 }
 
-/** The end of a turn. */
+/** The end of a turn, under the turn's id. */
 export interface Ending {
   kind: "ending";
   id: string;
@@ -73,6 +75,10 @@ export interface Ending {
   ms: number;
   spent: Spent;
   lastCommand?: Call;
+  /** The message that began it. */
+  message?: string;
+  /** How many paths it changed. */
+  files: number;
 }
 
 /** A row is replaced, never changed, so that one that is the same need not be drawn again. */

@@ -76,6 +76,7 @@ export const en = {
   retried: (n: number) => count(n, "failed attempt"),
   endings: { done: "Done", interrupted: "Stopped", failed: "Failed" },
   steps: (n: number) => count(n, "step"),
+  filesChanged: (n: number) => `${count(n, "file")} changed`,
   lastCommand: (exit: number) => `last command exited with ${exit}`,
   cache: (share: string) => `cache ${share}`,
   context: (tokens: string) => `context ${tokens}`,

@@ -72,6 +72,7 @@ export const zh: typeof en = {
   retried: (n) => `${n} 次请求失败`,
   endings: { done: "完成", interrupted: "已停止", failed: "失败" },
   steps: (n) => `${n} 步`,
+  filesChanged: (n) => `改动了 ${n} 个文件`,
   lastCommand: (exit) => `最后一条命令退出码 ${exit}`,
   cache: (share) => `缓存 ${share}`,
   context: (tokens) => `上下文 ${tokens}`,

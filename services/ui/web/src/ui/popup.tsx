@@ -9,13 +9,13 @@ export interface PopupProps {
 }
 
 /** Draws a component that has a Dialog, in place of any other, until it calls `onClose`. */
-export function showPopup<P>(Popup: ComponentType<P & PopupProps>, props: NoInfer<P>) {
+export function showPopup<P extends PopupProps>(Popup: ComponentType<P>, props: Omit<P, "onClose">) {
   const onClose = () => {
     if (shown.peek() === mine) shown.value = undefined;
   };
   const mine = (shown.value = (
     <Boundary key={Symbol()}>
-      <Popup {...props} onClose={onClose} />
+      <Popup {...(props as P)} onClose={onClose} />
     </Boundary>
   ));
 }

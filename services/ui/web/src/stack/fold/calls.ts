@@ -6,13 +6,14 @@ export function applyToCalls(c: Conversation, event: LogEvent) {
   const settle = (id: string) => (c.approvals = c.approvals.filter((a) => a.data.call !== id));
   switch (event.type) {
     case "model.replied":
-      for (const call of event.body?.calls ?? []) addCall(c, call.call, call.tool, parse(call.arguments), false);
+      for (const call of event.body?.calls ?? [])
+        addCall(c, call.call, call.tool, parse(call.arguments), event.data.turn);
       break;
     case "subagent.started":
       changeCall(c, event.data.call, { state: "running", started: event.time, subagent: event.data.subagent });
       break;
     case "tool.requested":
-      addCall(c, event.data.call, event.data.tool, event.body?.args, true);
+      addCall(c, event.data.call, event.data.tool, event.body?.args);
       break;
     case "approval.requested":
       c.approvals = [...c.approvals, event];
@@ -37,9 +38,9 @@ export function applyToCalls(c: Conversation, event: LogEvent) {
   }
 }
 
-function addCall(c: Conversation, id: string, tool: string, given: unknown, byUser: boolean) {
+function addCall(c: Conversation, id: string, tool: string, given: unknown, turn?: string) {
   const args = (typeof given === "object" ? { ...given } : {}) as Call["args"];
-  put(c, { kind: "call", id, step: ++c.calls, tool, args, byUser, state: "waiting" });
+  put(c, { kind: "call", id, step: ++c.calls, tool, args, turn, byUser: turn === undefined, state: "waiting" });
   c.open = [...c.open, id];
 }
 

@@ -1,12 +1,12 @@
 import type { Usage } from "../../event.gen";
-import { find, nothing, put, type Conversation } from "../conversation";
+import { find, findCall, nothing, put, type Conversation } from "../conversation";
 import type { LogEvent } from "../log";
 import type { Spent } from "../row";
 
 export function applyToTurn(c: Conversation, event: LogEvent) {
   switch (event.type) {
     case "turn.started":
-      c.turn = { started: event.time, stopping: false, spent: nothing };
+      c.turn = { started: event.time, message: event.data.message, stopping: false, spent: nothing };
       if (!event.data.compact) c.hold = undefined;
       break;
     case "compaction.started":
@@ -46,14 +46,27 @@ export function applyToTurn(c: Conversation, event: LogEvent) {
         put(c, { kind: "reply", id: event.id, text, reasoning, thinkMS: think_ms });
       break;
     }
+    case "checkpoint.recorded": {
+      const turn = findCall(c, event.data.call)?.turn;
+      if (!turn) break;
+      const paths = c.changed.get(turn) ?? new Set();
+      for (const { path } of event.body?.changes ?? []) paths.add(path);
+      c.changed.set(turn, paths);
+      // The scan after a call overlaps the next reply, so it can end after the turn.
+      const ending = find(c, turn);
+      if (ending?.kind === "ending") put(c, { ...ending, files: paths.size });
+      break;
+    }
     case "turn.finished": {
       const { outcome, steps, code = "" } = event.data;
-      const { started = event.time, spent = nothing, lastCommand } = c.turn ?? {};
+      const { started = event.time, spent = nothing, lastCommand, message } = c.turn ?? {};
       const ms = Date.parse(event.time) - Date.parse(started);
       endRetries(c);
       put(c, {
         kind: "ending",
-        id: event.id,
+        id: event.data.turn,
+        message,
+        files: c.changed.get(event.data.turn)?.size ?? 0,
         outcome,
         error: event.body?.error ?? code,
         steps,
