@@ -16,6 +16,7 @@ import (
 
 type modelCommands struct {
 	Models modelsCommand `cmd:"" help:"List the models that a session can use."`
+	Login  loginCommands `embed:""`
 }
 
 type modelsCommand struct {

@@ -4,6 +4,7 @@ package adapter
 import (
 	"context"
 
+	"github.com/muyu-harness/muyu/services/adapter/login"
 	"github.com/muyu-harness/muyu/services/adapter/secrets"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
@@ -30,6 +31,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	api.CancelModel.Handle(conn, cs.cancel)
 	api.DescribeModel.Handle(conn, models.describe)
 	api.ListModels.Handle(conn, models.list)
+	login.Serve(conn, cfg, store, models.webChat())
 	port{models}.mount(server)
 	return server.Serve(ctx)
 }

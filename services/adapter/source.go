@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/muyu-harness/muyu/services/adapter/deepseekweb"
 	"github.com/muyu-harness/muyu/services/adapter/openai"
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/services/adapter/scripted"
@@ -38,7 +39,7 @@ func newSource(cfg config.Config, name string, settings config.Provider) *source
 	}
 	s.open = sync.OnceValue(func() provider.Provider {
 		if name == config.DeepSeekWeb {
-			return newWebChat(cfg, settings)
+			return deepseekweb.New(cfg, settings)
 		}
 		client, err := openai.New(openai.Settings{
 			BaseURL: s.BaseURL, DeepSeek: s.isDeepSeek(), IdleTimeout: time.Duration(cfg.Adapter.IdleTimeoutS) * time.Second,

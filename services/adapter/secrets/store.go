@@ -64,7 +64,13 @@ func (s *Store) load() ([]record, error) {
 	return s.records, nil
 }
 
-// Entries lists the sign-ins, the newest first. If the file cannot be read there are none, and Key says why.
+// Check reports a file that cannot be read.
+func (s *Store) Check() error {
+	_, err := s.load()
+	return err
+}
+
+// Entries lists the sign-ins, the newest first. If the file cannot be read there are none.
 func (s *Store) Entries() (entries []Entry) {
 	records, _ := s.load()
 	for _, r := range records {
@@ -96,7 +102,7 @@ func (s *Store) Key(provider, baseURL string) (string, error) {
 
 // atHand is Key, as far as it goes without asking the keychain.
 func (s *Store) atHand(provider, baseURL string) (secret string, inKeychain bool, err error) {
-	if _, err := s.load(); err != nil {
+	if err := s.Check(); err != nil {
 		return "", false, err
 	}
 	s.mu.Lock()

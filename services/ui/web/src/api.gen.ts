@@ -463,6 +463,42 @@ export type ListRequest = {
   offset?: number;
 };
 
+export type Login = {
+  provider: string;
+  url: string;
+  model: string;
+  keychain?: boolean;
+  file?: string;
+  variable?: string;
+};
+
+export type LoginList = {
+  logins: Array<Login> | null;
+  providers: Array<string> | null;
+};
+
+export type LoginOutcome = "ok" | "no_balance" | "bad_key" | "needs_key" | "needs_model" | "unreachable" | "cancelled" | "failed";
+
+export type LoginRef = {
+  provider: string;
+};
+
+export type LoginRequest = {
+  provider?: string;
+  url?: string;
+  key?: string;
+  model?: string;
+  browser?: boolean;
+  accept_risk?: boolean;
+};
+
+export type LoginResult = {
+  outcome: LoginOutcome;
+  message?: string;
+  models?: Array<string>;
+  login?: Login;
+};
+
 export type MessageRef = {
   session: string;
   message: string;
@@ -553,6 +589,14 @@ export interface OpsByName {
   "log.head": { request: None; reply: Head };
   /** Read one page of events after a cursor. Go on from `scanned` until it equals `head`. */
   "log.read": { request: Query; reply: Page };
+  /** Test a key, a token or a server, and keep it if it works. With `browser`, wait up to ten minutes for the user to sign in to DeepSeek's web chat. */
+  "login.add": { request: LoginRequest; reply: LoginResult };
+  /** Close the browser that `login.add` opened. */
+  "login.cancel": { request: None; reply: None };
+  /** List the providers that the user has signed in to, the newest first. */
+  "login.list": { request: None; reply: LoginList };
+  /** Sign out of a provider, and erase its secret. */
+  "login.remove": { request: LoginRef; reply: None };
   /** Drop a queued message. */
   "message.delete": { request: MessageRef; reply: Done };
   /** Change a queued message's text, or its delivery. */
@@ -878,6 +922,10 @@ export const routes = {
   "log.blob": ["GET", "/api/log/blobs/:blob"],
   "log.head": ["GET", "/api/log/head"],
   "log.read": ["GET", "/api/log"],
+  "login.add": ["POST", "/api/logins"],
+  "login.cancel": ["POST", "/api/logins/cancel"],
+  "login.list": ["GET", "/api/logins"],
+  "login.remove": ["DELETE", "/api/logins/:provider"],
   "message.delete": ["DELETE", "/api/sessions/:session/messages/:message"],
   "message.edit": ["PATCH", "/api/sessions/:session/messages/:message"],
   "message.send": ["POST", "/api/sessions/:session/messages"],
