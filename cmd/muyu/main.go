@@ -28,14 +28,16 @@ type commands struct {
 	Events eventsCommand `cmd:"" help:"Print events as JSON lines."`
 	Tool   toolCommand   `cmd:"" help:"Call one tool yourself, in the current folder."`
 
-	Models   modelCommands   `embed:""`
-	Setup    setupCommands   `embed:""`
-	Sessions sessionCommands `embed:""`
-	Trust    trustCommands   `embed:""`
-	Jobs     jobCommands     `embed:""`
-	Undo     undoCommands    `embed:""`
-	Web      webCommands     `embed:""`
-	Fish     fishCommands    `embed:""`
+	Models     modelCommands      `embed:""`
+	Scripts    scriptCommands     `embed:""`
+	Automation automationCommands `embed:""`
+	Setup      setupCommands      `embed:""`
+	Sessions   sessionCommands    `embed:""`
+	Trust      trustCommands      `embed:""`
+	Jobs       jobCommands        `embed:""`
+	Undo       undoCommands       `embed:""`
+	Web        webCommands        `embed:""`
+	Fish       fishCommands       `embed:""`
 
 	Serve serveCommand `cmd:"" help:"Run one of the six services."`
 }
