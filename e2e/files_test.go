@@ -248,5 +248,5 @@ func TestGlobAndGrep(t *testing.T) {
 	wantText(t, s.use(event.OK, "glob", object{"pattern": "many/**"}), "many/0/000\n", "many/1/694\n[The first 200 of 700 paths")
 	wantText(t, s.use(event.OK, "grep", object{"pattern": "x", "path": "many"}), "many/1/694:1:x\n[The first 200 of 700 lines")
 	s.write("big", strings.Repeat("filler\n", 100_000)+strings.Repeat("y", 1<<20)+"end\nend")
-	wantEqual(t, "across chunks", s.use(event.OK, "grep", object{"pattern": "end$", "path": "big"}), "big:100001:"+strings.Repeat("y", 240)+"…\nbig:100002:end\n")
+	wantEqual(t, "across chunks", s.use(event.OK, "grep", object{"pattern": "end$", "path": "big"}), "big:100001:…"+strings.Repeat("y", 157)+"end\nbig:100002:end\n")
 }

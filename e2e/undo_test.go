@@ -188,6 +188,64 @@ func TestOverlappingCallsAreUncertain(t *testing.T) {
 	wantEqual(t, "step 3 is uncertain", strings.Contains(r.stderr, "Step 3"), false)
 }
 
+func TestWhatAJobChangesBetweenCallsIsNamed(t *testing.T) {
+	s := newStack(t).up()
+	s.use(event.OK, "shell", object{"command": "until [ -e ../go ]; do sleep 0.02; done; echo x > built", "background": true})
+	s.use(event.OK, "write", object{"path": "written", "content": "x"})
+	s.write("../go", "")
+	await[event.JobFinished](s, "", 0)
+	s.step("true")
+	wantEqual(t, "caveats", s.muyu("diff").stderr, "Not captured in step 3: built (changed between calls, by a job or by you)\n")
+	wantText(t, s.ok("undo"), "Undid step 2")
+}
+
+func TestASubagentsWorkIsOneStep(t *testing.T) {
+	s := newStack(t).up()
+	s.write("a", "1\n2\n3\n")
+	want := s.snapshot()
+	s.model.play(calls("read", object{"path": "a"}), calls("task", object{"prompt": "work"}),
+		calls("edit", replacing("a", "1", "one")), runs("echo 4 >> a; mkdir new; echo x > new/b"), calls("edit", replacing("new/b", "x", "y")))
+	s.ok("run", "--mode", "full", "delegate")
+	after := s.snapshot()
+	wantEqual(t, "steps", s.ok("diff", "--steps"), "   2  task   a new/b\n")
+	wantText(t, s.ok("diff"), "-1\n+one\n 2\n 3\n+4\n", "@@ -0,0 +1 @@\n+y\n")
+	s.ok("undo")
+	wantEqual(t, "undone", s.snapshot(), want)
+	s.ok("redo")
+	wantEqual(t, "redone", s.snapshot(), after)
+}
+
+func TestASessionsCheckpointsCanBeErased(t *testing.T) {
+	s := newStack(t).up()
+	doomed := s.session(event.Full)
+	s.model.play(runs("mkdir canary-folder; echo canary-first > f"), runs("echo canary-second > f"))
+	s.say(doomed, "work")
+	await[event.TurnFinished](s, doomed, 0)
+	stored := func() (content string) {
+		for _, name := range []string{"store.db", "store.db-wal"} {
+			content += s.read("../home/checkpoints/runner/" + name)
+		}
+		return content
+	}
+	s.ok("diff")
+	wantText(t, stored(), "canary-first", "canary-second", "canary-folder")
+	erase := func() {
+		_, err := api.EraseCheckpoints.Call(s.ctx(), s.connect(api.Service), api.SessionRef{Session: doomed})
+		s.must(err)
+	}
+	erase()
+	wantEqual(t, "the store has the session's text", strings.Contains(stored(), "canary"), false)
+
+	// Another session's call loses nothing by an erasure in its midst.
+	slow := s.start("tool", "shell", `{"command":"echo third > f; until [ -e ../go ]; do sleep 0.02; done"}`)
+	eventually(t, "the call has written", func() bool { return s.read("f") == "third\n" })
+	erase()
+	s.write("../go", "")
+	slow.wait()
+	s.ok("undo")
+	wantEqual(t, "undone", s.read("f"), "canary-second\n")
+}
+
 func TestAStepWhoseRunnerWasKilledCanBeUndone(t *testing.T) {
 	s := newStack(t).up()
 	s.write("a", "1\n")
@@ -260,7 +318,7 @@ func TestTheStoreIsDeduplicatedAndBounded(t *testing.T) {
 	s.step("cp ../next over")
 	wantText(t, s.fails("undo"), "over (over the folder's share of undo.store_mb)")
 	s.down()
-	if info, err := os.Stat(s.home.Path("checkpoints", "store.db")); err != nil || info.Size() > 2<<20 {
+	if info, err := os.Stat(s.home.Path("checkpoints", "runner", "store.db")); err != nil || info.Size() > 2<<20 {
 		t.Errorf("the store: %v, %v", info, err)
 	}
 }

@@ -25,7 +25,10 @@ type diffCommand struct {
 // Run prints the diff on standard output, and what it leaves out on standard error.
 func (d diffCommand) Run(ctx context.Context, cfg config.Config) error {
 	return d.with(ctx, cfg, func(ctx context.Context, c *client, session string, step int) error {
-		req := api.ChangesRequest{Session: session, From: step, To: step}
+		req := api.ChangesRequest{Session: session, From: step, To: step, Limit: api.MaxDiffFiles}
+		if d.Steps {
+			req.Limit = 1
+		}
 		all := api.Changes{Files: []api.FileDiff{}}
 		for more := true; more; more = req.Start != "" {
 			page, err := api.ShowChanges.Call(ctx, c.Conn, req)

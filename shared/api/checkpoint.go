@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/muyu-harness/muyu/shared/event"
 )
@@ -22,6 +23,15 @@ var (
 	})
 )
 
+// EraseCheckpoints is part of deleting a session, once it has stopped.
+var EraseCheckpoints = declare[SessionRef, None](Spec{
+	Name: "changes.erase", Scope: Service, Owner: "runner",
+	Doc: "Erase the content that the checkpoint store keeps for a session.",
+})
+
+// MaxDiffFiles is the highest limit of a ChangesRequest.
+const MaxDiffFiles = 10_000
+
 // ChangesRequest selects the steps From to To, inclusive; 0 leaves that end open.
 type ChangesRequest struct {
 	Session string `json:"session"`
@@ -29,12 +39,17 @@ type ChangesRequest struct {
 	To      int    `json:"to,omitempty"`
 	// Start skips the files whose paths sort before it.
 	Start string `json:"start,omitempty"`
+	// Limit is the most files in the reply, 500 by default. Large diffs make it fewer.
+	Limit int `json:"limit,omitempty"`
 }
 
 // Validate checks the session and the range.
 func (r ChangesRequest) Validate() error {
 	if r.From < 0 || r.To < 0 || r.To > 0 && r.To < r.From {
 		return errors.New(`steps count from 1, and "to" cannot be less than "from"`)
+	}
+	if r.Limit < 0 || r.Limit > MaxDiffFiles {
+		return fmt.Errorf(`"limit" must be from 1 to %d`, MaxDiffFiles)
 	}
 	return UndoRequest{Session: r.Session}.Validate()
 }

@@ -32,6 +32,7 @@ type Gap string
 const (
 	GapIgnored    Gap = "ignored"    // an ignored folder, or a large ignored file
 	GapLater      Gap = "later"      // it changed again before the call's work could be looked at
+	GapJob        Gap = "job"        // it changed before the call, while a job ran: the job's work or the user's
 	GapLarge      Gap = "large"      // over the limit for one file
 	GapFull       Gap = "full"       // over the folder's share of the store
 	GapCrowded    Gap = "crowded"    // the folder has too many files, or is too slow to scan
@@ -42,7 +43,7 @@ const (
 
 // Values lists the gaps.
 func (Gap) Values() []string {
-	return []string{"ignored", "later", "large", "full", "crowded", "unreadable", "hidden", "storage"}
+	return []string{"ignored", "later", "job", "large", "full", "crowded", "unreadable", "hidden", "storage"}
 }
 
 // Explain says what the gap means.
@@ -50,6 +51,7 @@ func (g Gap) Explain() string {
 	return map[Gap]string{
 		GapIgnored:    "ignored",
 		GapLater:      "changed after the call had ended",
+		GapJob:        "changed between calls, by a job or by you",
 		GapLarge:      "too large",
 		GapFull:       "over the folder's share of undo.store_mb",
 		GapCrowded:    "the folder has too many files to scan",
@@ -71,7 +73,8 @@ type Obstacle struct {
 	Reason string `json:"reason"`
 }
 
-// CheckpointRecorded lists a call's changes, sorted by path.
+// CheckpointRecorded lists a call's changes, sorted by path. A subagent's are
+// recorded in the top session, under the call and step of the task that it came from.
 type CheckpointRecorded struct {
 	Call  string `json:"call"`
 	Tool  string `json:"tool"`

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,7 +17,7 @@ import (
 // step is a call that changed something.
 type step struct {
 	api.Step
-	changes []event.FileChange // what the call did
+	changes []event.FileChange // what the call did, in order
 	latest  []event.FileChange // what the call, its undo or its redo did last: the next one reverses these
 	partial []event.FileChange // what an undo or redo that could not finish has done so far
 	flipped int                // orders the undos
@@ -32,16 +33,7 @@ type history struct {
 func (h *history) apply(payload any) {
 	switch p := payload.(type) {
 	case *event.CheckpointRecorded:
-		s := &step{
-			Step:    api.Step{Step: p.Step, Call: p.Call, Tool: p.Tool, Files: p.Files, Uncertain: p.Uncertain, Missed: p.Body.Missed},
-			changes: p.Body.Changes, latest: p.Body.Changes,
-		}
-		files := withoutParents(s.changes)
-		for _, c := range files[:min(len(files), 3)] {
-			s.Paths = append(s.Paths, c.Path)
-		}
-		at, _ := h.search(p.Step)
-		h.steps = slices.Insert(h.steps, at, s)
+		h.record(p)
 	case *event.UndoStarted:
 		h.unfinished = p
 	case *event.UndoFinished:
@@ -59,6 +51,36 @@ func (h *history) apply(payload any) {
 		}
 		h.unfinished = nil
 	}
+}
+
+// record adds to a step. Only a subagent's has more than one checkpoint.
+func (h *history) record(p *event.CheckpointRecorded) {
+	at, known := h.search(p.Step)
+	if !known {
+		h.steps = slices.Insert(h.steps, at, &step{Step: api.Step{Step: p.Step, Call: p.Call, Tool: p.Tool}})
+	}
+	s := h.steps[at]
+	if s.Undone { // the subagent went on
+		s.Undone, s.changes, s.latest = false, nil, nil
+	}
+	s.changes, s.latest = append(s.changes, p.Body.Changes...), append(s.latest, p.Body.Changes...)
+	s.Missed, s.Uncertain = append(s.Missed, p.Body.Missed...), s.Uncertain || p.Uncertain
+}
+
+// summary is the step as operations show it.
+func (s *step) summary() api.Step {
+	paths := slices.Sorted(maps.Keys(byFile(withoutParents(s.changes))))
+	summary := s.Step
+	summary.Files, summary.Paths = len(paths), paths[:min(len(paths), 3)]
+	return summary
+}
+
+func byFile(changes []event.FileChange) map[string][]event.FileChange {
+	files := map[string][]event.FileChange{}
+	for _, c := range changes {
+		files[c.Path] = append(files[c.Path], c)
+	}
+	return files
 }
 
 func (h *history) search(n int) (int, bool) {
@@ -101,7 +123,7 @@ func (h *history) choose(n int, redo bool) (*step, error) {
 // matters is false for a step, such as a build, that "the last step" passes over.
 func (s *step) matters() bool {
 	return len(s.changes) > 0 || slices.ContainsFunc(s.Missed, func(m event.Missed) bool {
-		return m.Gap != event.GapIgnored && m.Gap != event.GapLater
+		return m.Gap != event.GapIgnored && m.Gap != event.GapLater && m.Gap != event.GapJob
 	})
 }
 
@@ -166,18 +188,23 @@ func (r *Recorder) fold(ctx context.Context, session, types string, apply func(e
 	})
 }
 
+func (r *Recorder) startOf(ctx context.Context, session string) (start *event.SessionStarted, err error) {
+	err = r.fold(ctx, session, event.TypeSessionStarted, func(_ event.Event, payload any) { start = payload.(*event.SessionStarted) })
+	if err == nil && (session == "" || start == nil || start.Body.Cwd == "") {
+		err = api.Errorf(api.NotFound, "there is no session %s", session)
+	}
+	return start, err
+}
+
 // enterSession is enter for a session's folder.
 func (r *Recorder) enterSession(ctx context.Context, session string) (*workspace, error) {
-	var folder string
-	err := r.fold(ctx, session, event.TypeSessionStarted, func(_ event.Event, payload any) {
-		folder = payload.(*event.SessionStarted).Body.Cwd
-	})
+	start, err := r.startOf(ctx, session)
 	if err != nil {
 		return nil, err
-	} else if folder == "" {
-		return nil, api.Errorf(api.NotFound, "there is no session %s", session)
+	} else if root := start.Lineage.Root; root != "" {
+		return nil, api.Errorf(api.Invalid, "%s is a subagent; its changes are those of a task step of session %s", session, root)
 	}
-	return r.enter(folder)
+	return r.enter(start.Body.Cwd)
 }
 
 // settledHistory first finishes an undo that was cut short. The caller has the turn.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,25 +81,26 @@ type plan struct {
 
 // newPlan changes nothing in the workspace. With keep, it puts in the store what carrying it out, and reversing that, will need.
 func (w *workspace) newPlan(changes []event.FileChange, keep bool) (*plan, error) {
-	p := &plan{}
+	p := &plan{report: report{limit: defaultFiles}}
 	shown, removed := map[string]bool{}, map[string]bool{}
 	for _, c := range withoutParents(changes) {
 		shown[c.Path] = true
 	}
 	// Folders come after what is in them, which decides whether they can go.
-	var later []event.FileChange
-	order := slices.DeleteFunc(slices.Clone(changes), func(c event.FileChange) bool {
-		folder := c.After != nil && c.After.Mode.IsDir()
-		if folder {
-			later = append(later, c)
+	files := byFile(changes)
+	var order, folders []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if last := files[name][len(files[name])-1].After; last != nil && last.Mode.IsDir() {
+			folders = append(folders, name)
+		} else {
+			order = append(order, name)
 		}
-		return folder
-	})
-	slices.Reverse(later)
+	}
+	slices.Reverse(folders)
 	becomesFolder := map[string]bool{}
-	for _, c := range append(order, later...) {
-		path := disk.Path(w.folder, c.Path)
-		current, result, err := w.reverseAt(path, c, becomesFolder[filepath.Dir(path)])
+	for _, name := range append(order, folders...) {
+		path := disk.Path(w.folder, name)
+		current, result, err := w.reverseAt(path, files[name], becomesFolder[filepath.Dir(path)])
 		if err == nil && isFolder(current) && !isFolder(result) && !emptied(path, removed) {
 			if result == nil {
 				continue // it stays for the sake of what others have put in it
@@ -106,21 +108,21 @@ func (w *workspace) newPlan(changes []event.FileChange, keep bool) (*plan, error
 			err = errors.New("the folder has other files in it now")
 		}
 		if err != nil {
-			p.conflicts = append(p.conflicts, event.Obstacle{Path: c.Path, Reason: disk.Cause(err)})
+			p.conflicts = append(p.conflicts, event.Obstacle{Path: name, Reason: disk.Cause(err)})
 			continue
 		}
 		if result.Equal(current) {
 			continue
 		}
 		removed[path], becomesFolder[path] = result == nil, isFolder(result) && !isFolder(current)
-		change := event.FileChange{Path: c.Path, Before: versionOf(current), After: versionOf(result)}
+		change := event.FileChange{Path: name, Before: versionOf(current), After: versionOf(result)}
 		if keep {
 			_, first := w.store.keep(current)
 			if _, err := w.store.keep(result); err != nil || first != nil {
 				return nil, errors.Join(first, err)
 			}
 		}
-		if p.changes = append(p.changes, change); shown[c.Path] {
+		if p.changes = append(p.changes, change); shown[name] {
 			p.report.add(change, current, result)
 		}
 	}
@@ -129,7 +131,7 @@ func (w *workspace) newPlan(changes []event.FileChange, keep bool) (*plan, error
 }
 
 // reverseAt returns what a path holds, and what it should. In a folder that is yet to be made it holds nothing.
-func (w *workspace) reverseAt(path string, c event.FileChange, inNewFolder bool) (current, result *disk.File, err error) {
+func (w *workspace) reverseAt(path string, changes []event.FileChange, inNewFolder bool) (current, result *disk.File, err error) {
 	if w.hidden(path) {
 		return nil, nil, errors.New("the sandbox hides it")
 	}
@@ -138,16 +140,17 @@ func (w *workspace) reverseAt(path string, c event.FileChange, inNewFolder bool)
 			return nil, nil, err
 		}
 	}
-	before, err := w.store.load(c.Before)
-	if err != nil {
-		return nil, nil, err
+	result = current
+	for _, c := range slices.Backward(changes) {
+		before, after, err := w.store.sides(c)
+		if err == nil {
+			result, err = reverse(before, after, result)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
 	}
-	after, err := w.store.load(c.After)
-	if err != nil {
-		return nil, nil, err
-	}
-	result, err = reverse(before, after, current)
-	return current, result, err
+	return current, result, nil
 }
 
 func isFolder(f *disk.File) bool { return f != nil && f.Mode.IsDir() }

@@ -7,6 +7,7 @@ package checkpoint
 
 import (
 	"context"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -14,7 +15,6 @@ import (
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
-	"github.com/muyu-harness/muyu/shared/eventlog"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 
@@ -40,15 +40,15 @@ type Recorder struct {
 
 	mu         sync.Mutex
 	workspaces map[string]*workspace
-	users      int
 	watches    map[*watch]bool // the open calls of all workspaces
 }
 
 func newRecorder(cfg config.Config, conn *api.Conn, jobsRanSince func(string, time.Time) bool) *Recorder {
+	folder := cfg.Home.Path("checkpoints", api.Instance("runner", cfg.Name))
 	r := &Recorder{
 		cfg: cfg, conn: conn, jobsRanSince: jobsRanSince, watched: map[string]bool{}, closing: make(chan struct{}), started: time.Now(),
-		store:      &store{path: cfg.Home.Path("checkpoints", "store.db"), limit: cfg.Undo.StoreMB << 20},
-		markers:    markers(cfg.Home.Path("checkpoints", "pending")),
+		store:      &store{path: filepath.Join(folder, "store.db"), limit: cfg.Undo.StoreMB << 20},
+		markers:    markers(filepath.Join(folder, "pending")),
 		workspaces: map[string]*workspace{}, watches: map[*watch]bool{},
 	}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
@@ -70,6 +70,7 @@ func Start(cfg config.Config, conn *api.Conn, tools []tool.Tool, jobsRanSince fu
 	api.ShowChanges.Handle(conn, r.show)
 	api.UndoStep.Handle(conn, func(ctx context.Context, req api.UndoRequest) (api.UndoReply, error) { return r.undo(ctx, req, false) })
 	api.RedoStep.Handle(conn, func(ctx context.Context, req api.UndoRequest) (api.UndoReply, error) { return r.undo(ctx, req, true) })
+	api.EraseCheckpoints.Handle(conn, r.erase)
 	return r, watched
 }
 
@@ -100,28 +101,28 @@ func (r *Recorder) enter(folder string) (*workspace, error) {
 		r.workspaces[folder] = w
 	}
 	w.users++
-	r.users++
 	r.running.Add(1)
 	return w, nil
 }
 
+// leave must be called outside any turn.
 func (r *Recorder) leave(w *workspace) {
 	defer r.running.Done()
+	if r.ctx.Err() == nil {
+		r.tidy()
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	w.users, w.used = w.users-1, time.Now()
-	if r.users--; r.users > 0 || r.ctx.Err() != nil {
-		return
-	}
-	evicted, err := r.store.tidy()
-	if err != nil {
-		r.cfg.Log.Warn("checkpoint store not tidied", "error", err)
-	}
-	if evicted {
-		for _, w := range r.workspaces {
-			w.index = nil // it may name content that is gone
-		}
-	}
+}
+
+// later takes a turn now, does the work in the background, and then leaves.
+func (r *Recorder) later(w *workspace, work func()) {
+	t := w.enqueue()
+	go func() {
+		defer r.leave(w)
+		t.do(work)
+	}()
 }
 
 func (r *Recorder) unloadIdle() {
@@ -162,18 +163,12 @@ func (r *Recorder) disturb(path string) (found bool) {
 	return found
 }
 
-// touch is disturb for a change that Muyu makes itself.
-func (r *Recorder) touch(path string) {
+// touch notes changes that Muyu is about to make itself. The caller has the turn.
+func (r *Recorder) touch(w *workspace, changes []event.FileChange) {
+	for _, c := range changes {
+		w.written[c.Path] = true
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.disturb(path)
-}
-
-// publish appends a checkpoint whose content is already held.
-func (r *Recorder) publish(call api.Call, record event.CheckpointRecorded) {
-	record.Call, record.Tool, record.Step = call.Call, call.Tool, call.Step
-	record.Files = len(withoutParents(record.Body.Changes))
-	if _, err := eventlog.Append(r.ctx, r.conn, event.New(event.CheckpointID(call.Call), call.Session, record)); err != nil {
-		r.cfg.Log.Warn("checkpoint not recorded", "call", call.Call, "error", err)
-	}
+	r.disturb(w.folder)
 }

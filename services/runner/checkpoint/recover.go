@@ -13,8 +13,7 @@ import (
 func (r *Recorder) recover() {
 	for folder, notes := range r.markers.list() {
 		w, _ := r.enter(folder) // nothing can be closing yet
-		go w.enqueue().do(func() {
-			defer r.leave(w)
+		r.later(w, func() {
 			if err := r.recoverIn(w, notes); err != nil {
 				r.cfg.Log.Warn("checkpoints not recovered", "folder", folder, "error", err)
 			}
@@ -30,7 +29,7 @@ func (r *Recorder) recoverIn(w *workspace, notes []marker) error {
 	for _, note := range notes {
 		switch filepath.Ext(note.name) {
 		case writeKind:
-			r.recoverWrite(note)
+			r.recoverWrite(w, note)
 		case callsKind:
 			found, err := r.lastCalls(note)
 			if err != nil {
@@ -58,12 +57,12 @@ func (r *Recorder) recoverIn(w *workspace, notes []marker) error {
 	return nil
 }
 
-func (r *Recorder) recoverWrite(note marker) {
+func (r *Recorder) recoverWrite(w *workspace, note marker) {
 	change := note.Changes[len(note.Changes)-1]
 	path := disk.Path(note.Call.Cwd, change.Path)
 	_ = os.Remove(filepath.Join(filepath.Dir(path), disk.TempName(note.Call.Call)))
 	if f, _ := disk.Load(path); f != nil && disk.Hash(f.Content) == change.After.Hash {
-		r.confirm(note.Call, note.Changes)
+		r.confirm(w, note.Call, note.Changes)
 	}
 }
 
@@ -71,20 +70,15 @@ func (r *Recorder) recoverWrite(note marker) {
 // the runner died in, and the last that it finished, whose scan may not have been done.
 func (r *Recorder) lastCalls(note marker) ([]*watch, error) {
 	var calls []*watch
-	steps := map[string]int{}
+	steps := numbering{}
 	err := r.fold(r.ctx, note.Call.Session, "model.replied,tool.*,checkpoint.recorded", func(e event.Event, payload any) {
+		steps.apply(payload)
 		switch p := payload.(type) {
-		case *event.ModelReplied:
-			for _, call := range p.Body.Calls {
-				steps[call.Call] = len(steps) + 1
-			}
-		case *event.ToolRequested:
-			steps[p.Call] = len(steps) + 1
 		case *event.ToolStarted:
 			// A claim from after the start is this runner's own.
-			if r.watched[p.Tool] && steps[p.Call] >= note.Call.Step && e.Time.Before(r.started) {
+			if r.watched[p.Tool] && steps[p.Call].Step >= note.Call.Step && e.Time.Before(r.started) {
 				c := &watch{call: note.Call, start: e.Time, before: map[string]*entry{}, recovered: true, killed: true}
-				c.call.Call, c.call.Tool, c.call.Step = p.Call, p.Tool, steps[p.Call]
+				c.call.Call, c.call.Tool, c.call.Step = p.Call, p.Tool, steps[p.Call].Step
 				if c.end = note.touched; c.end.Before(e.Time) {
 					c.end = e.Time
 				}

@@ -25,13 +25,13 @@ func (r *Recorder) Replace(ctx context.Context, call api.Call, path string, old,
 			return
 		}
 		changes, gap := r.intend(w, call, path, old, next)
-		r.touch(path)
+		r.touch(w, changes)
 		if err = disk.Replace(path, old, next, call.Call); err == nil && gap == "" {
-			r.confirm(call, changes)
+			r.confirm(w, call, changes)
 		} else if err == nil {
 			var record event.CheckpointRecorded
 			record.Body.Missed = []event.Missed{{Path: disk.Name(w.folder, path), Gap: gap}}
-			r.publish(call, record)
+			r.publish(w, call, record)
 		}
 		r.done(writeMarker(call.Call))
 	})
@@ -59,14 +59,14 @@ func (r *Recorder) intend(w *workspace, call api.Call, path string, old, next *d
 		changes = append(changes, event.FileChange{Path: disk.Name(w.folder, dir), After: &event.FileVersion{Mode: fs.ModeDir}})
 	}
 	slices.Reverse(changes)
-	if err = r.store.hold(call.Session, event.CheckpointID(call.Call), changes); err == nil {
+	if err = r.hold(call, changes); err == nil {
 		err = r.markers.write(writeMarker(call.Call), marker{Call: call, Changes: changes})
 	}
 	return changes, w.failed(err)
 }
 
 // confirm records a write that took place. Only now is it known which modes the system gave to what is new.
-func (r *Recorder) confirm(call api.Call, changes []event.FileChange) {
+func (r *Recorder) confirm(w *workspace, call api.Call, changes []event.FileChange) {
 	for _, c := range changes {
 		if info, err := os.Lstat(disk.Path(call.Cwd, c.Path)); err == nil && c.Before == nil {
 			c.After.Mode |= disk.Mode(info.Mode()) &^ fs.ModeType
@@ -74,5 +74,5 @@ func (r *Recorder) confirm(call api.Call, changes []event.FileChange) {
 	}
 	var record event.CheckpointRecorded
 	record.Body.Changes = changes
-	r.publish(call, record)
+	r.publish(w, call, record)
 }

@@ -68,6 +68,8 @@ func (w *workspace) scan(ctx context.Context) event.Gap {
 		return w.failed(err)
 	}
 	s.apply()
+	w.scanned = s.start
+	clear(w.written)
 	return ""
 }
 

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -13,17 +14,18 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// A reply ends with the file that takes it past one of these.
-const maxFiles, maxPatches = 500, 2 << 20
+// A reply ends with the file that takes it past its number of files, or past bytesPerFile times that number.
+const defaultFiles, bytesPerFile = 500, 2 << 10
 
 // report is the diffs of one reply.
 type report struct {
 	files []api.FileDiff
+	limit int
 	size  int
 	more  int
 }
 
-func (r *report) full() bool { return len(r.files) >= maxFiles || r.size >= maxPatches }
+func (r *report) full() bool { return len(r.files) >= r.limit || r.size >= r.limit*bytesPerFile }
 
 func (r *report) add(c event.FileChange, before, after *disk.File) {
 	if r.full() {
@@ -71,27 +73,27 @@ func (r *Recorder) show(ctx context.Context, req api.ChangesRequest) (api.Change
 	if w.enqueue().do(func() { h, err = r.settledHistory(w, req.Session) }); err != nil {
 		return reply, err
 	}
-	byFile := map[string][]stepChange{}
+	files := map[string][]stepChange{}
 	for _, s := range h.steps {
 		if n := s.Step.Step; n < req.From || req.To > 0 && n > req.To {
 			continue
 		}
-		if reply.Steps = append(reply.Steps, s.Step); s.Undone && (req.To == 0 || req.From != req.To) {
+		if reply.Steps = append(reply.Steps, s.summary()); s.Undone && (req.To == 0 || req.From != req.To) {
 			continue
 		}
 		for _, c := range withoutParents(s.changes) {
 			if c.Path >= req.Start {
-				byFile[c.Path] = append(byFile[c.Path], stepChange{s.Step.Step, c})
+				files[c.Path] = append(files[c.Path], stepChange{s.Step.Step, c})
 			}
 		}
 	}
-	var out report
-	for _, path := range slices.Sorted(maps.Keys(byFile)) {
+	out := report{limit: cmp.Or(req.Limit, defaultFiles)}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if out.full() {
 			reply.Next = path
 			break
 		}
-		if err := errors.Join(ctx.Err(), r.sum(&out, byFile[path])); err != nil {
+		if err := errors.Join(ctx.Err(), r.sum(&out, files[path])); err != nil {
 			return reply, err
 		}
 	}
@@ -107,14 +109,16 @@ func (r *Recorder) sum(out *report, changes []stepChange) error {
 	for _, c := range changes {
 		steps = append(steps, c.step)
 	}
+	steps = slices.Compact(steps)
 	origins := map[string]int{}
-	end, err := r.store.load(last.After)
-	start := end
-	for _, c := range slices.Backward(changes) {
-		before, first := r.store.load(c.Before)
-		after, second := r.store.load(c.After)
-		if err = errors.Join(err, first, second); err != nil {
+	var start, end *disk.File
+	var err error
+	for i, c := range slices.Backward(changes) {
+		var before, after *disk.File
+		if before, after, err = r.store.sides(c.FileChange); err != nil {
 			break
+		} else if i == len(changes)-1 {
+			start, end = after, after
 		}
 		var conflict error
 		if start, conflict = reverse(before, after, start); conflict != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -18,8 +19,7 @@ import (
 )
 
 // An object lives while a holder refers to it. A holder is a workspace's last
-// scan, or an event of a session; deleting a session's holders and collecting
-// erases all that only it had.
+// scan, or an event of a session.
 const schema = `
 PRAGMA fullfsync = on;
 PRAGMA journal_size_limit = 4194304;
@@ -42,12 +42,14 @@ var errExpired = errors.New("its saved content has left the checkpoint store")
 type store struct {
 	path  string
 	limit int64
+	// turns is shared by the turns of all workspaces. Whoever deletes objects has it alone.
+	turns sync.RWMutex
 
 	mu      sync.Mutex
 	db      *sql.DB
 	waiting map[string][]byte
-	size    int  // of waiting
-	grown   bool // since the last tidy
+	size    int         // of waiting
+	grown   atomic.Bool // since the last tidy
 }
 
 func (s *store) open() error {
@@ -146,6 +148,14 @@ func (s *store) load(v *event.FileVersion) (*disk.File, error) {
 	return f, nil
 }
 
+// sides loads both versions of a change.
+func (s *store) sides(c event.FileChange) (before, after *disk.File, err error) {
+	if before, err = s.load(c.Before); err == nil {
+		after, err = s.load(c.After)
+	}
+	return before, after, err
+}
+
 // commit stores the waiting objects and what more does, all or nothing, and syncs.
 func (s *store) commit(more func(*sql.Tx) error) error {
 	return s.use(func() error { return s.write(more) })
@@ -174,7 +184,8 @@ func (s *store) write(more func(*sql.Tx) error) error {
 	if err := tx.Commit(); err != nil {
 		return err
 	}
-	s.waiting, s.size, s.grown = nil, 0, true
+	s.waiting, s.size = nil, 0
+	s.grown.Store(true)
 	return nil
 }
 
@@ -205,45 +216,4 @@ func (s *store) hold(session, id string, changes []event.FileChange) error {
 		}
 		return err
 	})
-}
-
-// tidy brings a store that is over its limit well below it: first by dropping
-// what nothing holds, then the holders that were used longest ago. The newest
-// step and the newest scan stay. No call may be under way.
-func (s *store) tidy() (evicted bool, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.grown {
-		return false, nil
-	}
-	s.grown = false
-	over := func(limit int64) bool {
-		var size int64
-		err = errors.Join(err, s.db.QueryRow(`SELECT page_count * page_size FROM pragma_page_count, pragma_page_size`).Scan(&size))
-		return err == nil && size > limit
-	}
-	if !over(s.limit) {
-		return false, err
-	}
-	for err = s.collect(); over(s.limit * 3 / 4); err = s.collect() {
-		dropped, err := s.db.Exec(`DELETE FROM holders WHERE id IN (
-			SELECT id FROM holders WHERE used NOT IN (SELECT max(used) FROM holders GROUP BY session = '')
-			ORDER BY used LIMIT (SELECT count(*) / 10 + 1 FROM holders))`)
-		if err != nil {
-			return evicted, err
-		}
-		if n, _ := dropped.RowsAffected(); n == 0 {
-			break
-		}
-		evicted = true
-	}
-	return evicted, err
-}
-
-// collect erases the objects that nothing holds, from the write-ahead log too.
-func (s *store) collect() error {
-	_, err := s.db.Exec(`DELETE FROM objects WHERE rowid IN (
-			SELECT rowid FROM objects WHERE hash NOT IN (SELECT hash FROM refs UNION SELECT hash FROM files));
-		PRAGMA wal_checkpoint(TRUNCATE)`)
-	return err
 }

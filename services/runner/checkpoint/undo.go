@@ -45,7 +45,7 @@ func (r *Recorder) undoInTurn(w *workspace, req api.UndoRequest, redo bool) (rep
 	if err != nil {
 		return reply, err
 	}
-	reply = api.UndoReply{Step: s.Step, Files: p.report.sorted(), More: p.report.more, Conflicts: p.conflicts}
+	reply = api.UndoReply{Step: s.summary(), Files: p.report.sorted(), More: p.report.more, Conflicts: p.conflicts}
 	if req.DryRun {
 		return reply, nil
 	}
@@ -91,7 +91,7 @@ func (r *Recorder) carryOut(w *workspace, session string, s *step, started event
 		}
 	}
 	slices.Reverse(removals)
-	r.touch(w.folder)
+	r.touch(w, started.Body.Changes)
 	for _, c := range append(removals, others...) {
 		if err := r.ctx.Err(); err != nil {
 			return finished, err

@@ -24,6 +24,7 @@ type watch struct {
 	call       api.Call
 	start, end time.Time
 	gap        event.Gap         // why nothing can be captured
+	missed     []event.Missed    // before its start
 	before     map[string]*entry // what the paths that have changed held at its start
 	uncertain  bool              // guarded by the Recorder's lock
 	// These are for a call that an earlier runner left.
@@ -49,10 +50,7 @@ func (r *Recorder) watch(run runFunc) runFunc {
 		// The turn is taken before the result leaves, so that whatever comes next waits for the scan.
 		defer func() {
 			c.end = time.Now()
-			go w.enqueue().do(func() {
-				defer r.leave(w)
-				r.finish(w, c)
-			})
+			r.later(w, func() { r.finish(w, c) })
 		}()
 		return run(ctx, call)
 	}
@@ -77,7 +75,7 @@ func (r *Recorder) beat(session string) (stop func()) {
 
 // begin takes in what the user has changed, so that it is neither blamed on the call nor lost to it.
 func (r *Recorder) begin(ctx context.Context, w *workspace, c *watch) {
-	if c.gap = w.scan(ctx); c.gap == "" {
+	if c.gap, c.missed = r.catchUp(ctx, w); c.gap == "" {
 		c.gap = w.save()
 	}
 	if session := c.call.Session; !w.marked[session] {
@@ -86,6 +84,22 @@ func (r *Recorder) begin(ctx context.Context, w *workspace, c *watch) {
 	}
 	c.start = time.Now()
 	r.open(w, c)
+}
+
+// catchUp scans, and names what has changed since the last call if a job may have done it.
+func (r *Recorder) catchUp(ctx context.Context, w *workspace) (gap event.Gap, missed []event.Missed) {
+	if w.index == nil || w.scanned.IsZero() || len(w.open) > 0 || !r.jobsRanSince(w.folder, w.scanned) {
+		return w.scan(ctx), nil
+	}
+	between, written := &watch{before: map[string]*entry{}}, maps.Clone(w.written)
+	w.open = []*watch{between}
+	gap = w.scan(ctx)
+	w.open, between.end = nil, time.Now()
+	changes, _ := between.changes(w)
+	for _, c := range without(withoutParents(changes), written) {
+		missed = append(missed, event.Missed{Path: c.Path, Gap: event.GapJob})
+	}
+	return gap, missed
 }
 
 func (r *Recorder) open(w *workspace, c *watch) {
@@ -112,16 +126,17 @@ func (r *Recorder) finish(w *workspace, c *watch) {
 	var record event.CheckpointRecorded
 	if c.gap == "" {
 		record.Body.Changes, record.Body.Missed = c.changes(w)
+		record.Body.Missed = append(record.Body.Missed, c.missed...)
 	}
 	if len(record.Body.Changes) > 0 {
 		record.Uncertain = c.uncertain || r.jobsRanSince(w.folder, c.start)
-		c.gap = w.failed(r.store.hold(c.call.Session, event.CheckpointID(c.call.Call), record.Body.Changes))
+		c.gap = w.failed(r.hold(c.call, record.Body.Changes))
 	}
 	if c.gap != "" {
 		record.Body.Changes, record.Body.Missed = nil, []event.Missed{{Path: ".", Gap: c.gap}}
 	}
 	if len(record.Body.Changes)+len(record.Body.Missed) > 0 && r.ctx.Err() == nil {
-		r.publish(c.call, record)
+		r.publish(w, c.call, record)
 	}
 	if c.gap == "" && r.ctx.Err() == nil {
 		w.save()

@@ -32,7 +32,7 @@ func tree(t testing.TB, files int) string {
 // idleCall returns a watched call that changes nothing, and waits for the scan after it.
 // The recorder has no bus, so an event would panic.
 func idleCall(t testing.TB, dir string) (*Recorder, func()) {
-	r := newRecorder(config.Default(home.Dir(t.TempDir())), nil, nil)
+	r := newRecorder(config.Default(home.Dir(t.TempDir())), nil, func(string, time.Time) bool { return false })
 	t.Cleanup(r.Close)
 	run := r.watch(func(context.Context, api.Call) tool.Result { return tool.Result{} })
 	return r, func() {

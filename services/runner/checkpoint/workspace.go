@@ -6,6 +6,7 @@ import (
 
 	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/services/runner/walk"
+	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
 )
@@ -26,19 +27,23 @@ type workspace struct {
 	last  <-chan struct{} // closed when the last turn in the queue is over
 
 	// These belong to whoever has the turn.
-	index  *index // nil until it is needed
-	rules  *walk.Rules
-	skips  func(path string) bool // hidden, for paths in the folder
-	retry  time.Time              // the folder was crowded, and is left alone until then
-	open   []*watch               // the calls between their two scans
-	marked map[string]bool        // the sessions that have a marker
+	index   *index // nil until it is needed
+	rules   *walk.Rules
+	skips   func(path string) bool // hidden, for paths in the folder
+	retry   time.Time              // the folder was crowded, and is left alone until then
+	open    []*watch               // the calls between their two scans
+	marked  map[string]bool        // the sessions that have a marker
+	tasks   map[string]api.Call    // by subagent; see stepOf
+	scanned time.Time              // when the last scan began
+	written map[string]bool        // the paths that tools and undos have changed since then
 }
 
 func newWorkspace(cfg config.Config, store *store, folder string) *workspace {
 	first := make(chan struct{})
 	close(first)
 	return &workspace{
-		folder: folder, cfg: cfg, store: store, most: maxEntries, last: first, marked: map[string]bool{},
+		folder: folder, cfg: cfg, store: store, most: maxEntries, last: first,
+		marked: map[string]bool{}, tasks: map[string]api.Call{}, written: map[string]bool{},
 		policy: sync.OnceValue(func() sandbox.Policy { return sandbox.For(cfg, folder) }),
 	}
 }
@@ -47,12 +52,13 @@ func newWorkspace(cfg config.Config, store *store, folder string) *workspace {
 type turn struct {
 	previous <-chan struct{}
 	over     chan struct{}
+	shared   sync.Locker
 }
 
 func (w *workspace) enqueue() turn {
 	w.queue.Lock()
 	defer w.queue.Unlock()
-	t := turn{w.last, make(chan struct{})}
+	t := turn{w.last, make(chan struct{}), w.store.turns.RLocker()}
 	w.last = t.over
 	return t
 }
@@ -61,6 +67,8 @@ func (w *workspace) enqueue() turn {
 func (t turn) do(f func()) {
 	defer close(t.over)
 	<-t.previous
+	t.shared.Lock()
+	defer t.shared.Unlock()
 	f()
 }
 

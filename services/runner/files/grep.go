@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -163,9 +164,9 @@ func (sc *scanner) file(ctx context.Context, folder *os.Root, file, name string,
 			sc.buffer, chunk = append(sc.buffer, sc.buffer...), nil
 		}
 		counted := 0
-		for at, match := range sc.Lines(chunk) {
+		for match := range sc.Lines(chunk) {
 			if count++; wanted && count <= maxResults {
-				line, counted = line+bytes.Count(chunk[counted:at], []byte{'\n'}), at
+				line, counted = line+bytes.Count(chunk[counted:match.Offset], []byte{'\n'}), match.Offset
 				first = append(first, result{name, line, excerpt(match)})
 			}
 		}
@@ -183,6 +184,15 @@ func (sc *scanner) file(ctx context.Context, folder *os.Root, file, name string,
 	return ctx.Err()
 }
 
-func excerpt(line []byte) string {
-	return strings.ToValidUTF8(clip(string(line[:min(len(line), maxShown+1)]), maxShown), "\ufffd")
+// excerpt is the line, or the part of a long one that has the match.
+func excerpt(line linematch.Line) string {
+	shown, cut := line.Text, ""
+	if line.End > maxShown {
+		from := line.End - maxShown*2/3
+		for from < line.End && !utf8.RuneStart(shown[from]) {
+			from++
+		}
+		shown, cut = shown[from:], "…"
+	}
+	return cut + strings.ToValidUTF8(clip(string(shown[:min(len(shown), maxShown+1)]), maxShown), "\ufffd")
 }

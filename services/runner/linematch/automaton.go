@@ -43,7 +43,8 @@ func (a *automaton) reset() {
 	a.intern(state{before: -1})
 }
 
-func (a *automaton) matches(line []byte) bool {
+// match returns the offset in line at which the first match ends, or -1.
+func (a *automaton) match(line []byte) int {
 	at, table := int32(start), a.table
 	for i := 0; i < len(line); i++ {
 		if b := line[i]; b < utf8.RuneSelf {
@@ -53,8 +54,10 @@ func (a *automaton) matches(line []byte) bool {
 			}
 		}
 		r, size := utf8.DecodeRune(line[i:])
-		if at = a.follow(at, r); at < 0 {
-			return at == matched
+		if at = a.follow(at, r); at == matched {
+			return i
+		} else if at == failed {
+			return -1
 		}
 		i, table = i+size-1, a.table
 	}
@@ -62,7 +65,10 @@ func (a *automaton) matches(line []byte) bool {
 		next := a.step(a.states[at/row], -1)
 		table[at+endOfLine] = next
 	}
-	return table[at+endOfLine] == matched
+	if table[at+endOfLine] == matched {
+		return len(line)
+	}
+	return -1
 }
 
 func (a *automaton) follow(at int32, r rune) int32 {

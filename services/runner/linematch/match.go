@@ -40,9 +40,16 @@ func (p *Pattern) Matcher() *Matcher {
 	return m
 }
 
-// Lines yields each matching line of data, without its LF or CRLF, and its offset.
-func (m *Matcher) Lines(data []byte) iter.Seq2[int, []byte] {
-	return func(yield func(int, []byte) bool) {
+// Line is a line that matches.
+type Line struct {
+	Offset int
+	Text   []byte // without its LF or CRLF
+	End    int    // the offset in Text at which the first match ends
+}
+
+// Lines yields the matching lines of data.
+func (m *Matcher) Lines(data []byte) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
 		for i := range m.next {
 			m.next[i] = -1
 		}
@@ -62,7 +69,7 @@ func (m *Matcher) Lines(data []byte) iter.Seq2[int, []byte] {
 			if n := len(line); n > 0 && line[n-1] == '\r' {
 				line = line[:n-1]
 			}
-			if m.matches(line) && !yield(start, line) {
+			if end := m.match(line); end >= 0 && !yield(Line{start, line, end}) {
 				return
 			}
 			start = next

@@ -30,8 +30,8 @@ func agree(t interface{ Fatalf(string, ...any) }, expr, text string) {
 		}
 		at += len(line)
 	}
-	for at := range p.Matcher().Lines([]byte(text)) {
-		got = append(got, at)
+	for line := range p.Matcher().Lines([]byte(text)) {
+		got = append(got, line.Offset)
 	}
 	if !slices.Equal(got, want) {
 		t.Fatalf("%q in %.200q: got lines at %v, want %v", expr, text, got, want)

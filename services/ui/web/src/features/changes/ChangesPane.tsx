@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { ChangesRequest, Step } from "../../api.gen";
+import type { CheckpointRecorded } from "../../event.gen";
 import { format, Icon, navigate, route, sessionLink, useQuery, type LogEvent, type PaneProps } from "../../kit";
 import { Counts, Files } from "./Files";
 import { Missed } from "./Missed";
@@ -12,14 +13,26 @@ const stepsAtOnce = 8;
 const changesIn = (session: string) => (event: LogEvent) =>
   event.session === session && (event.type === "checkpoint.recorded" || event.type === "undo.finished");
 
-/** The address says what is shown: `step`, `turn`, or with neither the whole session. */
 export function ChangesPane({ session }: PaneProps) {
+  const root = session.conversation.value.start?.data.lineage?.root;
+  if (!root) return <Changes session={session} />;
+  return (
+    <p class="empty">
+      <a href={sessionLink(root, { pane: "changes" })}>{t.inTopSession}</a>
+    </p>
+  );
+}
+
+/** The address says what is shown: `step`, `turn`, or with neither the whole session. */
+function Changes({ session }: PaneProps) {
   const { query } = route.value;
-  const recorded = session.events.value.flatMap((event) => (event.type === "checkpoint.recorded" ? [event.data] : []));
+  const byStep = new Map<number, CheckpointRecorded>();
+  for (const { type, data } of session.events.value) if (type === "checkpoint.recorded") byStep.set(data.step, data);
+  const recorded = [...byStep.values()];
   const turns = turnsOf(session.conversation.value).filter(({ range: { from = 0, to = Infinity } }) =>
     recorded.some(({ step }) => from <= step && step <= to),
   );
-  const step = recorded.find(({ step }) => String(step) === query.get("step"))?.step;
+  const step = byStep.get(Number(query.get("step")))?.step;
   const turn = turns.find(({ id }) => id === query.get("turn"));
   const scope = step ? `step=${step}` : turn ? `turn=${turn.id}` : "";
   const request = { session: session.id, ...(step ? { from: step, to: step } : turn?.range) };
@@ -30,7 +43,7 @@ export function ChangesPane({ session }: PaneProps) {
   if (!recorded.length) return <p class="empty">{t.none}</p>;
   const files = reply?.files ?? [];
   const sum = (side: "added" | "removed") => files.reduce((n, file) => n + file[side], 0);
-  const goTo = (n: number) => show(scope, recorded.find(({ step }) => step === n)?.call);
+  const goTo = (n: number) => show(scope, byStep.get(n)?.call);
   return (
     <div class="changes">
       <header>

@@ -18,12 +18,12 @@ export default {
       order: 10,
       title: () => t.title,
       badge(session) {
-        let steps = 0;
-        for (const event of session.events.value) {
-          if (event.type === "checkpoint.recorded" && event.data.files > 0) steps++;
-          if (event.type === "undo.finished" && event.data.complete) steps += event.data.redo ? 1 : -1;
+        const steps = new Set<number>();
+        for (const { type, data } of session.events.value) {
+          if (type === "checkpoint.recorded" && data.files > 0) steps.add(data.step);
+          if (type === "undo.finished" && data.complete) steps[data.redo ? "add" : "delete"](data.step);
         }
-        return steps;
+        return steps.size;
       },
       view: lazy(async () => (await import("./ChangesPane")).ChangesPane),
     },

@@ -3,6 +3,7 @@ import { catalogue } from "../../kit";
 export const t = catalogue(
   {
     none: "No file has been changed in this session.",
+    inTopSession: "A subagent's changes are in the session that started it",
     noDiff: "Nothing differs.",
     scope: "Changes to show",
     session: "Whole session",
@@ -35,6 +36,7 @@ export const t = catalogue(
     gaps: {
       ignored: "ignored",
       later: "changed after the call had ended",
+      job: "changed between calls, by a job or by you",
       large: "too large",
       full: "over the folder's share of undo.store_mb",
       crowded: "too many files to scan",
@@ -55,6 +57,7 @@ export const t = catalogue(
   },
   {
     none: "本会话还没有改动任何文件。",
+    inTopSession: "子代理的改动记在启动它的会话中",
     noDiff: "没有差异。",
     scope: "显示范围",
     session: "整个会话",
@@ -87,6 +90,7 @@ export const t = catalogue(
     gaps: {
       ignored: "已忽略",
       later: "调用结束后又被改动",
+      job: "在两次调用之间被作业或你改动",
       large: "文件过大",
       full: "超出此文件夹在 undo.store_mb 中的份额",
       crowded: "文件太多，无法扫描",
