@@ -117,6 +117,7 @@ export type ChangesRequest = {
   from?: number;
   to?: number;
   start?: string;
+  limit?: number;
 };
 
 export type CompactRequest = {

@@ -180,7 +180,7 @@ export type FishStruck = {
   sounds: number;
 };
 
-export type Gap = "ignored" | "later" | "large" | "full" | "crowded" | "unreadable" | "hidden" | "storage";
+export type Gap = "ignored" | "later" | "job" | "large" | "full" | "crowded" | "unreadable" | "hidden" | "storage";
 
 export type HistoryInherited = {
   from?: string;
