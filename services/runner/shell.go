@@ -1,10 +1,10 @@
 package runner
 
 import (
-	"github.com/muyu-harness/muyu/services/runner/keeper"
 	"github.com/muyu-harness/muyu/services/runner/shell"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/keeper"
 )
 
 func startShell(cfg config.Config, conn *api.Conn) (*shell.Shell, error) {

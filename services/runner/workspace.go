@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 )
 
 func serveWorkspaces(cfg config.Config, conn *api.Conn, shell string) {

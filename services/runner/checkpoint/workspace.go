@@ -4,11 +4,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/services/runner/walk"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 )
 
 // workspace is a folder that calls work in. Its scans, writes and undos take turns; the calls themselves do not.

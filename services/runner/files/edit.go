@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/muyu-harness/muyu/services/runner/disk"
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/services/runner/text"
 	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 

@@ -20,10 +20,10 @@ import (
 
 	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/services/runner/linematch"
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/services/runner/text"
 	"github.com/muyu-harness/muyu/services/runner/walk"
 	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 

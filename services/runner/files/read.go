@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/muyu-harness/muyu/services/runner/disk"
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 

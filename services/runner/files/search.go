@@ -15,9 +15,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/muyu-harness/muyu/services/runner/disk"
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/services/runner/walk"
 	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 )
 
 const (

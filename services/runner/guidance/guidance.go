@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 	"github.com/muyu-harness/muyu/shared/textfile"
 )
 

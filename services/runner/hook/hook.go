@@ -14,10 +14,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/runner/keeper"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/keeper"
 )
 
 const exitAsk, maxReason = 3, 4 << 10

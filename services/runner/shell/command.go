@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/runner/keeper"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/keeper"
 	"github.com/muyu-harness/muyu/shared/live"
 )
 

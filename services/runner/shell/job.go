@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/runner/keeper"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/keeper"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 

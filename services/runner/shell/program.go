@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/muyu-harness/muyu/services/runner/keeper"
+	"github.com/muyu-harness/muyu/shared/keeper"
 )
 
 // A shell reads its script from a pipe, not from its arguments. So it can be

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/runner/keeper"
 	"github.com/muyu-harness/muyu/services/runner/launcher"
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/keeper"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/runner/keeper"
+	"github.com/muyu-harness/muyu/shared/keeper"
 )
 
 // One command is mostly followed by another in the same place, so its shell is

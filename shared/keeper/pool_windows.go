@@ -14,8 +14,8 @@ import (
 // killedCode is the exit code of a killed command, as after SIGKILL elsewhere.
 const killedCode = 137
 
-// Pool starts commands, each in a Job Object. The runner holds the only handle,
-// so the system kills the job's processes when the runner dies.
+// Pool starts commands, each in a Job Object. The service holds the only handle,
+// so the system kills the job's processes when the service dies.
 type Pool struct {
 	running sync.WaitGroup
 	live    sync.Map // of *Process
@@ -52,13 +52,13 @@ func (p *Pool) Start(spec Spec) (*Process, error) {
 	}
 	proc := newProcess()
 	var console, process windows.Handle
-	script, output, input, err := proc.connect(spec)
-	defer closeAll(script, output, input)
+	script, output, errs, input, err := proc.connect(spec)
+	defer closeAll(script, output, errs, input)
 	if err == nil && spec.TTY {
 		console, err = proc.openConsole()
 	}
 	if err == nil {
-		process, err = create(spec, job, console, script, output, input)
+		process, err = create(spec, job, console, script, output, errs, input)
 	}
 	var mu sync.Mutex // the job's handle must not be used once it is closed
 	release := func() {

@@ -30,7 +30,7 @@ type ward struct {
 func Keep() error {
 	conn, err := socket(os.Stdin)
 	if err != nil {
-		return fmt.Errorf("only the runner starts a keeper: %w", err)
+		return fmt.Errorf("only a service starts a keeper: %w", err)
 	}
 	if err := adoptOrphans(); err != nil {
 		return err
@@ -75,7 +75,7 @@ func start(o order, files []*os.File) (*ward, error) {
 	cmd := &exec.Cmd{
 		Path: o.Spec.Args[0], Args: o.Spec.Args, Dir: o.Spec.Dir,
 		Env:        append(o.Spec.Env, tagVariable+"="+o.Tag, ScriptVariable+"=3"),
-		ExtraFiles: files[:1], Stdout: files[1], Stderr: files[1], Stdin: files[2],
+		ExtraFiles: files[:1], Stdout: files[1], Stderr: files[2], Stdin: files[3],
 		// In a session of its own it cannot open Muyu's terminal, and `kill 0` spares the keeper.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true, Setctty: o.Spec.TTY},
 	}

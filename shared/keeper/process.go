@@ -1,6 +1,6 @@
 // Package keeper starts commands so that nothing they start can outlive the
-// runner. On Unix each live command has a keeper, a reusable child process that
-// kills all below it when its socket to the runner closes. On Windows a Job
+// service. On Unix each live command has a keeper, a reusable child process that
+// kills all below it when its socket to the service closes. On Windows a Job
 // Object does the same.
 package keeper
 
@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 )
 
 const (
@@ -31,13 +31,15 @@ type Spec struct {
 	Dir   string
 	Input bool // it gets a standard input to write to
 	TTY   bool // its input and output are a terminal
+	Apart bool // its standard error has a pipe of its own
 	// Sandbox, if set, confines it, or else it does not start.
 	Sandbox *sandbox.Policy
 }
 
 // Process is a command and all that it starts. The caller must Close it.
 type Process struct {
-	Output io.ReadCloser // standard output and error together
+	Output io.ReadCloser // standard output, and standard error unless that is apart
+	Errors *os.File      // nil unless the Spec set it apart
 	Input  *os.File      // nil unless the Spec asked for input or a terminal
 	Script *os.File
 
@@ -70,7 +72,7 @@ func (p *Process) Close() {
 	if p.Output != nil {
 		_ = p.Output.Close()
 	}
-	closeAll(p.Input, p.Script)
+	closeAll(p.Errors, p.Input, p.Script)
 }
 
 func closeAll(files ...*os.File) {
@@ -81,17 +83,22 @@ func closeAll(files ...*os.File) {
 
 // connect gives p its script pipe and, unless it has a terminal, its standard
 // pipes. It returns the command's ends, even on failure, for the caller to close.
-func (p *Process) connect(spec Spec) (script, output, input *os.File, err error) {
+func (p *Process) connect(spec Spec) (script, output, errs, input *os.File, err error) {
 	if script, p.Script, err = os.Pipe(); err != nil || spec.TTY {
-		return script, nil, nil, err
+		return script, nil, nil, nil, err
 	}
 	if p.Output, output, err = outputPipe(); err != nil {
-		return script, nil, nil, err
+		return script, nil, nil, nil, err
+	}
+	if errs = output; spec.Apart {
+		if p.Errors, errs, err = os.Pipe(); err != nil {
+			return script, output, nil, nil, err
+		}
 	}
 	if spec.Input {
 		input, p.Input, err = os.Pipe()
 	} else {
 		input, err = os.Open(os.DevNull)
 	}
-	return script, output, input, err
+	return script, output, errs, input, err
 }

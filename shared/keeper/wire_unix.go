@@ -26,8 +26,8 @@ type report struct {
 	Gone  bool   `json:",omitempty"`
 }
 
-// passed is the number of files that come with a Spec: script, output and input.
-const passed = 3
+// passed is the number of files that come with a Spec: script, output, errors and input.
+const passed = 4
 
 func socket(f *os.File) (*net.UnixConn, error) {
 	defer f.Close()

@@ -17,15 +17,15 @@ import (
 const attributeJobList = 0x2000d
 
 // create calls CreateProcess, because os/exec can pass neither a job nor a
-// pseudoconsole. With a console, output and input are nil.
-func create(spec Spec, job, console windows.Handle, script, output, input *os.File) (windows.Handle, error) {
+// pseudoconsole. With a console, output, errs and input are nil.
+func create(spec Spec, job, console windows.Handle, script, output, errs, input *os.File) (windows.Handle, error) {
 	attributes, err := windows.NewProcThreadAttributeList(3)
 	if err != nil {
 		return 0, err
 	}
 	defer attributes.Delete()
 	startup := windows.StartupInfoEx{ProcThreadAttributeList: attributes.List()}
-	// With a console the handles stay empty, or the command would get the runner's own.
+	// With a console the handles stay empty, or the command would get the service's own.
 	startup.Cb, startup.Flags = uint32(unsafe.Sizeof(startup)), windows.STARTF_USESTDHANDLES
 	flags := uint32(windows.EXTENDED_STARTUPINFO_PRESENT | windows.CREATE_UNICODE_ENVIRONMENT)
 	inherited := []windows.Handle{windows.Handle(script.Fd())}
@@ -35,8 +35,11 @@ func create(spec Spec, job, console windows.Handle, script, output, input *os.Fi
 	} else {
 		flags |= windows.CREATE_NO_WINDOW // a hidden console of its own, never Muyu's
 		startup.StdInput, startup.StdOutput = windows.Handle(input.Fd()), windows.Handle(output.Fd())
-		startup.StdErr = startup.StdOutput
+		startup.StdErr = windows.Handle(errs.Fd())
 		inherited = append(inherited, startup.StdInput, startup.StdOutput)
+		if spec.Apart { // the list must hold no handle twice
+			inherited = append(inherited, startup.StdErr)
+		}
 	}
 	for _, handle := range inherited {
 		err = errors.Join(err, windows.SetHandleInformation(handle, windows.HANDLE_FLAG_INHERIT, windows.HANDLE_FLAG_INHERIT))

@@ -16,14 +16,14 @@ import (
 // Start starts a command.
 func (p *Pool) Start(spec Spec) (*Process, error) {
 	proc := newProcess()
-	script, output, input, err := proc.connect(spec)
+	script, output, errs, input, err := proc.connect(spec)
 	if err == nil && spec.TTY {
 		output, err = proc.openTerminal()
-		input = output
+		errs, input = output, output
 	}
-	defer closeAll(script, output, input)
+	defer closeAll(script, output, errs, input)
 	if err == nil {
-		err = p.hand(proc, order{Spec: &spec, Tag: p.tag + rand.Text()[:8]}, script, output, input)
+		err = p.hand(proc, order{Spec: &spec, Tag: p.tag + rand.Text()[:8]}, script, output, errs, input)
 	}
 	if err != nil {
 		proc.Close()

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/runner/sandbox"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 )
 
 // idleLimit is how long a keeper without work is kept.
@@ -31,7 +31,7 @@ type Pool struct {
 	idle []*keeper
 }
 
-// keeper is the runner's end of a keeper process.
+// keeper is the service's end of a keeper process.
 type keeper struct {
 	conn    *net.UnixConn
 	reports *json.Decoder
@@ -127,7 +127,7 @@ func (p *Pool) spawn(confines string) (*keeper, error) {
 	}
 	cmd := &exec.Cmd{
 		Path: image(executable), Args: []string{executable, "keeper"}, Dir: "/", Env: p.env, Stdin: theirs, Stderr: os.Stderr,
-		// What kills the runner's process group must leave the keeper to clean up.
+		// What kills the service's process group must leave the keeper to clean up.
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if confines != "" {
