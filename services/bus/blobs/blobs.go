@@ -34,6 +34,15 @@ func Put(db *sql.DB, hash string, content []byte) error {
 	return nil
 }
 
+// Erase empties the blobs that only the session refers to. Their rows stay:
+// removing one makes SQLite move its neighbours, and leave copies of them behind.
+func Erase(db *sql.DB, session string) error {
+	_, err := db.Exec(`UPDATE blobs SET hash = NULL, chunk = x''
+		WHERE hash IN (SELECT blob FROM events WHERE session = ?1)
+		AND NOT EXISTS (SELECT 1 FROM events WHERE blob = hash AND session != ?1)`, session)
+	return err
+}
+
 // Read returns a blob from an offset to the end of that chunk.
 func Read(ctx context.Context, db *sql.DB, req api.BlobRequest) (api.BlobChunk, error) {
 	var c api.BlobChunk

@@ -30,6 +30,8 @@ func check(e event.Event) (entry, error) {
 		return entry{}, fmt.Errorf(`"id" must be 1 to %d ASCII characters, with no space, quote or backslash`, maxID)
 	case e.Session != "" && !event.ValidName(e.Session):
 		return entry{}, errors.New(`"session" must be ` + event.NameRule)
+	case e.Session == "" && e.Type == event.TypeSessionDeleted:
+		return entry{}, errors.New(`"session" must name the session to delete`)
 	case e.V != 0 && e.V != kind.Version:
 		return entry{}, fmt.Errorf("%s has version %d, not %d", e.Type, kind.Version, e.V)
 	case e.Time.UTC().Year() < 1 || e.Time.UTC().Year() > 9999:

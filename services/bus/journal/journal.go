@@ -26,6 +26,7 @@ type Journal struct {
 	conn   *api.Conn
 	log    *slog.Logger
 	writes chan *write
+	scrubs chan chan<- error
 }
 
 type write struct {
@@ -36,7 +37,7 @@ type write struct {
 
 // Serve subscribes to the journal's operations. Writes wait for Run.
 func Serve(store *Store, conn *api.Conn, log *slog.Logger) *Journal {
-	j := &Journal{store: store, conn: conn, log: log, writes: make(chan *write, maxGroup)}
+	j := &Journal{store: store, conn: conn, log: log, writes: make(chan *write, maxGroup), scrubs: make(chan chan<- error)}
 	api.AppendEvents.Handle(conn, j.append)
 	api.ClaimCall.Handle(conn, j.claim)
 	api.FinishCall.Handle(conn, j.finish)
@@ -44,6 +45,9 @@ func Serve(store *Store, conn *api.Conn, log *slog.Logger) *Journal {
 		return submit(ctx, j, (*tx).takeEpoch)
 	})
 	api.ReadEvents.Handle(conn, store.read)
+	api.PickEvents.Handle(conn, store.pick)
+	api.MeasureLog.Handle(conn, store.measure)
+	api.ScrubLog.Handle(conn, j.scrub)
 	api.ReadHead.Handle(conn, func(context.Context, api.None) (api.Head, error) { return j.head(), nil })
 	api.ReadBlob.Handle(conn, func(ctx context.Context, req api.BlobRequest) (api.BlobChunk, error) {
 		return blobs.Read(ctx, store.readers, req)
@@ -93,6 +97,8 @@ func (j *Journal) Run(ctx context.Context) {
 				group = append(group, <-j.writes)
 			}
 			j.commit(group)
+		case done := <-j.scrubs:
+			done <- j.store.scrub()
 		case <-beat.C:
 			j.conn.Publish(&nats.Msg{Subject: api.HeadSubject, Data: event.JSON(j.head())})
 		case <-ctx.Done():

@@ -1,11 +1,13 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
 
 	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
 )
 
 const (
@@ -53,6 +55,42 @@ func (s *Store) read(_ context.Context, q api.Query) (api.Page, error) {
 		}
 	}
 	return page, rows.Err()
+}
+
+func (s *Store) pick(_ context.Context, req api.PickRequest) (api.Page, error) {
+	page := api.Page{Head: s.head.Load()}
+	rows, err := s.readers.Query(`SELECT `+line+` FROM events WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq`, string(event.JSON(req.Seqs)))
+	if err != nil {
+		return page, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var found []byte
+		if err := rows.Scan(&found); err != nil {
+			return page, err
+		}
+		page.Events = append(page.Events, found)
+	}
+	return page, rows.Err()
+}
+
+// measure reads the log in stretches, since a long read would hold up a scrub, and so the writer.
+func (s *Store) measure(ctx context.Context, _ api.None) (api.LogSizes, error) {
+	sizes := api.LogSizes{Sessions: map[string]int64{}}
+	for after := int64(0); after < s.head.Load() && ctx.Err() == nil; after += scanLimit {
+		var found []byte
+		var stretch map[string]int64
+		err := s.readers.QueryRow(`SELECT json_group_object(session, bytes) FROM (
+			SELECT session, sum(coalesce(octet_length(body), (SELECT size FROM blobs WHERE hash = blob AND start = 0), 0)) AS bytes
+			FROM events WHERE seq > ? AND seq <= ? GROUP BY +session)`, after, after+scanLimit).Scan(&found)
+		if err := cmp.Or(err, json.Unmarshal(found, &stretch)); err != nil {
+			return sizes, err
+		}
+		for session, bytes := range stretch {
+			sizes.Sessions[session] += bytes
+		}
+	}
+	return sizes, ctx.Err()
 }
 
 // among is a condition made of names from the declarations, never from the request.

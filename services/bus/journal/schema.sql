@@ -19,10 +19,18 @@ CREATE TABLE events (
 
 CREATE INDEX events_by_session ON events (session);
 
+CREATE INDEX events_by_blob ON events (blob) WHERE blob IS NOT NULL;
+
+-- The sessions that take no bodies until they start again.
+CREATE TABLE deleted (
+    session TEXT    NOT NULL PRIMARY KEY,
+    erased  INTEGER NOT NULL -- the other stores have forgotten it too
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE blobs (
-    hash  TEXT    NOT NULL,
+    hash  TEXT,             -- null once it is erased
     start INTEGER NOT NULL,
     size  INTEGER NOT NULL, -- of the whole blob
     chunk BLOB    NOT NULL,
-    PRIMARY KEY (hash, start)
+    UNIQUE (hash, start)
 ) STRICT;

@@ -66,7 +66,7 @@ func (s *Store) open(path string) (err error) {
 		return fmt.Errorf("it has format %d, from a newer Muyu, and this one reads up to %d; upgrade Muyu, or set another MUYU_HOME", version, schemaVersion)
 	}
 
-	if s.writer, err = sql.Open("sqlite3", uri+"&_journal_mode=WAL&_sync=FULL&_secure_delete=on"); err != nil {
+	if s.writer, err = sql.Open("sqlite3", uri+"&_auto_vacuum=full&_journal_mode=WAL&_sync=FULL&_secure_delete=on"); err != nil {
 		return err
 	}
 	s.writer.SetMaxOpenConns(1) // so that all statements share the transaction
@@ -90,9 +90,11 @@ func (s *Store) prepare() (err error) {
 		&s.begin:  `BEGIN IMMEDIATE`,
 		&s.commit: `COMMIT`,
 		&s.byID:   `SELECT ` + line + ` FROM events WHERE id = ?`,
-		&s.insert: `INSERT INTO events (id, time, type, v, session, data, blob, body) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+		&s.insert: `INSERT INTO events (id, time, type, v, session, data, blob, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6,
+				iif(?5 IN (SELECT session FROM deleted), NULL, ?7), iif(?5 IN (SELECT session FROM deleted), NULL, ?8))
 			ON CONFLICT (id) DO NOTHING
-			RETURNING seq, (SELECT ifnull(max(e.seq), 0) FROM events e WHERE e.session = ?5 AND e.seq < events.seq), ` + line,
+			RETURNING seq, (SELECT ifnull(max(e.seq), 0) FROM events e WHERE e.session = ?5 AND e.seq < events.seq),
+				coalesce(blob, body) IS NULL, ` + line,
 	} {
 		if *stmt, err = s.writer.Prepare(query); err != nil {
 			return err

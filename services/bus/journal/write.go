@@ -87,6 +87,9 @@ func (t *tx) append(e entry) (api.Appended, error) {
 	if err := t.checkCall(e); err != nil {
 		return api.Appended{}, err
 	}
+	if err := t.checkStart(e); err != nil {
+		return api.Appended{}, err
+	}
 	if e.Time.IsZero() {
 		e.Time = t.now
 	}
@@ -98,8 +101,9 @@ func (t *tx) append(e entry) (api.Appended, error) {
 		body, ending = string(e.Body), len(`,"body":}`)+len(e.Body)
 	}
 	row := stored{session: e.Session, kind: e.Type}
+	var bodiless bool
 	err := t.insert.QueryRow(e.ID, e.Time.UTC().Format("2006-01-02T15:04:05.000Z"), e.Type, e.V, e.Session, string(e.Data), blob, body).
-		Scan(&row.seq, &row.previous, &row.line)
+		Scan(&row.seq, &row.previous, &bodiless, &row.line)
 	if errors.Is(err, sql.ErrNoRows) {
 		existing, err := t.find(e.ID)
 		if err != nil {
@@ -107,8 +111,13 @@ func (t *tx) append(e entry) (api.Appended, error) {
 		}
 		return api.Appended{Seq: existing.Seq, Existing: existing}, nil
 	}
-	if err == nil && e.Blob != "" {
+	if bodiless {
+		ending = len(`}`)
+	} else if err == nil && e.Blob != "" {
 		err = blobs.Put(t.writer, e.Blob, e.Body)
+	}
+	if err == nil {
+		err = t.erase(e)
 	}
 	row.bare = len(row.line) - ending
 	t.rows = append(t.rows, row)
