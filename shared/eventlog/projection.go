@@ -19,7 +19,7 @@ import (
 type Fold[S any] struct {
 	Name    string   // of its file
 	Version int      // a saved state of another version is rebuilt
-	Types   []string // the events that Apply needs
+	Types   []string // the events that Apply needs; it also gets session.deleted
 	Bare    []string // those of them whose bodies it does not need
 	New     func() S // the state of an empty log; it must survive encoding/json
 	Apply   func(state S, e event.Event, payload any)
@@ -70,12 +70,13 @@ func (p *Projection[S]) follow(ctx context.Context) error {
 	}
 	start := p.load(head)
 	p.update(func() { p.saved = start })
-	f, err := Follow(p.conn, api.Query{After: start.Cursor, Type: strings.Join(p.fold.Types, ","), Bare: strings.Join(p.fold.Bare, ",")})
+	types := strings.Join(p.fold.Types, ",") + "," + event.TypeSessionDeleted
+	f, err := Follow(p.conn, api.Query{After: start.Cursor, Type: types, Bare: strings.Join(p.fold.Bare, ",")})
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	savedCursor, savedAt := start.Cursor, time.Now()
+	savedCursor, savedAt, deleted := start.Cursor, time.Now(), false
 	for {
 		records, err := f.Next(ctx)
 		p.update(func() {
@@ -83,13 +84,14 @@ func (p *Projection[S]) follow(ctx context.Context) error {
 				// The journal stores only events that decode.
 				if e, payload, err := r.Decode(); err == nil {
 					p.fold.Apply(p.saved.State, e, payload)
+					deleted = deleted || e.Type == event.TypeSessionDeleted
 				}
 			}
 			p.saved.Cursor = f.Cursor()
 		})
-		if f.Cursor() != savedCursor && (err != nil || time.Since(savedAt) > saveEvery) {
+		if f.Cursor() != savedCursor && (err != nil || deleted && f.CaughtUp() || time.Since(savedAt) > saveEvery) {
 			p.save()
-			savedCursor, savedAt = f.Cursor(), time.Now()
+			savedCursor, savedAt, deleted = f.Cursor(), time.Now(), false
 		}
 		if err != nil {
 			return err
