@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/muyu-harness/muyu/services/ui/fulltext"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/eventlog"
@@ -29,7 +30,8 @@ func Run(ctx context.Context, cfg config.Config) error {
 	defer conn.Close()
 
 	sessions := eventlog.Project(conn, cfg.Home, sessionsFold())
-	serveSessionList(conn, sessions, cfg.Mode)
+	words := fulltext.New(conn, cfg.Home.Path("projections", "search"))
+	serveArchive(cfg, conn, server, sessions, words)
 	serveSignIn(server, conn, secret.Token(api.Owner))
 	server.Mount(conn, func(api.Spec) bool { return true })
 	mountEvents(server, conn)
@@ -38,6 +40,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return sessions.Run(ctx) })
+	group.Go(func() error { return words.Run(ctx, cfg.Log) })
 	group.Go(func() error { return server.Serve(ctx) })
 	return group.Wait()
 }

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/muyu-harness/muyu/shared/activity"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/eventlog"
+	"github.com/muyu-harness/muyu/shared/transcript"
 )
 
-const titleLength, defaultListLength = 80, 200
+const defaultListLength = 200
 
 // sessions is the list, by id.
 type sessions map[string]*listed
@@ -24,8 +24,11 @@ type listed struct {
 
 func sessionsFold() eventlog.Fold[sessions] {
 	return eventlog.Fold[sessions]{
-		Name: "sessions", Version: 1, Types: append(activity.Types(), event.TypeSessionStarted, event.TypeSessionConfigured),
-		Bare: activity.Bare(), New: func() sessions { return sessions{} }, Apply: sessions.apply,
+		Name: "sessions", Version: 2,
+		Types: append(activity.Types(), event.TypeSessionStarted, event.TypeSessionConfigured, event.TypePresetChanged,
+			event.TypeSessionRenamed, event.TypeSessionArchived, event.TypeHistoryInherited),
+		Bare: []string{event.TypeToolFinished, event.TypePlanProposed, event.TypeHistoryInherited},
+		New:  func() sessions { return sessions{} }, Apply: sessions.apply,
 	}
 }
 
@@ -40,22 +43,34 @@ func (all sessions) apply(e event.Event, payload any) {
 	switch p := payload.(type) {
 	case *event.SessionConfigured:
 		s.Mode = cmp.Or(p.Mode, s.Mode)
-	case *event.MessageQueued:
-		if s.Title == "" {
-			s.Title = title(p.Body.Text)
+	case *event.PresetChanged:
+		s.Mode = p.Mode
+	case *event.HistoryInherited:
+		s.From = p.From
+	case *event.MessageQueued, *event.ToolRequested:
+		if s.Archived = false; s.Title == "" && !s.Manual {
+			s.Title = transcript.Headline(p)
 		}
+	case *event.SessionRenamed: // tidying up is not use, so the order stays
+		s.Title = p.Body.Title
+		return
+	case *event.SessionArchived:
+		s.Archived = p.Archived
+		return
+	case *event.SessionDeleted:
+		delete(all, e.Session)
 	}
 	s.Activity.Apply(payload)
 	s.Status, s.Updated, s.Seq = s.Activity.Status(), e.Time, e.Seq
 }
 
-func title(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	runes := []rune(strings.TrimSpace(line[:min(len(line), 5*titleLength)]))
-	if len(runes) > titleLength {
-		return string(runes[:titleLength]) + "…"
+// root is the session that id works for, or id itself. It is nil if there is no such session.
+func (all sessions) root(id string) *listed {
+	s := all[id]
+	for n := 0; s != nil && all[s.Parent] != nil && n < len(all); n++ {
+		s = all[s.Parent]
 	}
-	return string(runes)
+	return s
 }
 
 func serveSessionList(conn *api.Conn, projection *eventlog.Projection[sessions], defaultMode event.Mode) {
@@ -75,16 +90,30 @@ func serveSessionList(conn *api.Conn, projection *eventlog.Projection[sessions],
 
 func (all sessions) list(req api.ListRequest, seq int64) api.SessionList {
 	var found []*listed
+	waiting := map[*listed]bool{} // for a person, through a subagent
 	for _, s := range all {
-		if s.Parent == req.Parent && (req.Cwd == "" || req.Cwd == s.Cwd) {
+		if req.Session == s.Session || req.Session == "" && s.Parent == req.Parent && s.Archived == req.Archived && (req.Cwd == "" || req.Cwd == s.Cwd) {
 			found = append(found, s)
 		}
+		if s.Status == api.NeedsYou {
+			waiting[all.root(s.Session)], waiting[all[s.Parent]] = true, true
+		}
 	}
-	slices.SortFunc(found, func(a, b *listed) int { return cmp.Compare(b.Seq, a.Seq) })
+	rank := func(s *listed) int64 {
+		if req.Active && (waiting[s] || s.Status == api.NeedsYou || s.Status == api.Running) {
+			return seq + s.Seq
+		}
+		return s.Seq
+	}
+	slices.SortFunc(found, func(a, b *listed) int { return cmp.Compare(rank(b), rank(a)) })
 	list := api.SessionList{Seq: seq, Total: len(found), Sessions: []api.Summary{}}
 	found = found[min(req.Offset, len(found)):]
 	for _, s := range found[:min(cmp.Or(req.Limit, defaultListLength), len(found))] {
-		list.Sessions = append(list.Sessions, s.Summary)
+		summary := s.Summary
+		if waiting[s] {
+			summary.Status = api.NeedsYou
+		}
+		list.Sessions = append(list.Sessions, summary)
 	}
 	return list
 }

@@ -76,6 +76,7 @@ type ListRequest struct {
 	Parent   string `json:"parent,omitempty"`   // subagents are listed only under their parent
 	Archived bool   `json:"archived,omitempty"` // the archived sessions instead of the others
 	Session  string `json:"session,omitempty"`  // just this one, wherever it is listed
+	Active   bool   `json:"active,omitempty"`   // those that run or need a person come first
 	Limit    int    `json:"limit,omitempty"`
 	// Offset skips that many sessions.
 	Offset int `json:"offset,omitempty"`
