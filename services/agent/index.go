@@ -13,15 +13,20 @@ import (
 type index struct {
 	Sessions  map[string]*activity.Activity `json:"sessions"` // those with something unfinished
 	Approvals []api.Approval                `json:"approvals"`
-	Rules     map[string][]string           `json:"rules"` // by project; a list is replaced, never changed
+	Rules     map[string][]string           `json:"rules"`   // by project; a list is replaced, never changed
+	Grants    []grant                       `json:"grants"`  // what Rules is made from
+	Deleted   map[string]event.Event        `json:"deleted"` // the session.deleted of those that are not erased yet
 }
+
+// grant is a rule, and the session in whose log it is. It ends with that session, as it would in a replay.
+type grant struct{ Project, Rule, Session string }
 
 func indexFold() eventlog.Fold[*index] {
 	return eventlog.Fold[*index]{
-		Name: "agent", Version: 1, Types: append(activity.Types(), event.TypePermissionRevoked),
+		Name: "agent", Version: 2, Types: append(activity.Types(), event.TypePermissionRevoked, event.TypeSessionErased),
 		Bare: append(activity.Bare(), event.TypeMessageQueued), Apply: (*index).apply,
 		New: func() *index {
-			return &index{Sessions: map[string]*activity.Activity{}, Rules: map[string][]string{}}
+			return &index{Sessions: map[string]*activity.Activity{}, Rules: map[string][]string{}, Deleted: map[string]event.Event{}}
 		},
 	}
 }
@@ -47,9 +52,49 @@ func (x *index) apply(e event.Event, payload any) {
 		})
 	case *event.ApprovalAnswered:
 		if p.Always {
-			x.Rules[p.Project] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(x.Rules[p.Project], p.Body.Rules))))
+			for _, rule := range p.Body.Rules {
+				x.Grants = append(x.Grants, grant{p.Project, rule, e.Session})
+			}
+			x.listRules(p.Project)
 		}
 	case *event.PermissionRevoked:
-		x.Rules[p.Project] = slices.DeleteFunc(slices.Clone(x.Rules[p.Project]), func(rule string) bool { return rule == p.Body.Rule })
+		x.withdraw(func(g grant) bool { return g.Project == p.Project && g.Rule == p.Body.Rule })
+	case *event.SessionDeleted:
+		x.Deleted[e.Session] = e
+		x.withdraw(func(g grant) bool { return g.Session == e.Session })
+	case *event.SessionErased:
+		delete(x.Deleted, e.Session)
 	}
+}
+
+func (x *index) withdraw(ends func(grant) bool) {
+	if slices.ContainsFunc(x.Grants, ends) {
+		x.Grants = slices.DeleteFunc(x.Grants, ends)
+		for project := range x.Rules {
+			x.listRules(project)
+		}
+	}
+}
+
+func (x *index) listRules(project string) {
+	var rules []string
+	for _, g := range x.Grants {
+		if g.Project == project {
+			rules = append(rules, g.Rule)
+		}
+	}
+	slices.Sort(rules)
+	x.Rules[project] = slices.Compact(rules)
+}
+
+// revocations withdraws a rule in each session that gave it, so that its text is erased with theirs.
+func (x *index) revocations(project, rule string) (events []event.Event) {
+	revoked := event.PermissionRevoked{Project: project}
+	revoked.Body.Rule = rule
+	for _, g := range x.Grants {
+		if g.Project == project && g.Rule == rule {
+			events = append(events, event.New(event.NewID(), g.Session, revoked))
+		}
+	}
+	return events
 }

@@ -56,6 +56,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 		a.serveSessions()
 		a.serveApprovals()
 		a.serveTools()
+		a.serveArchive()
 		return server.Serve(a.ctx)
 	})
 	return a.group.Wait()

@@ -1,0 +1,65 @@
+package agent
+
+import (
+	"context"
+
+	"github.com/muyu-harness/muyu/services/agent/session"
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/transcript"
+)
+
+// serveArchive serves the operations on the sessions that are kept, and sees deletions through.
+func (a *agent) serveArchive() {
+	api.RenameSession.Handle(a.conn, func(_ context.Context, req api.RenameRequest) (api.Done, error) {
+		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return []event.Event{s.Rename(req.Title)}, nil })
+	})
+	api.ArchiveSession.Handle(a.conn, func(_ context.Context, req api.ArchiveRequest) (api.Done, error) {
+		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return []event.Event{s.Archive(req.Archived)}, nil })
+	})
+	api.ForkSession.Handle(a.conn, a.fork)
+	api.ImportSession.Handle(a.conn, func(ctx context.Context, req api.ImportRequest) (api.SessionRef, error) {
+		start, err := a.prepare(ctx, api.StartRequest{Cwd: req.Cwd})
+		if err != nil {
+			return api.SessionRef{}, err
+		}
+		return a.inherit(start, "", transcript.Title(req.Events), req.Events)
+	})
+	e := &eraser{agent: a}
+	api.DeleteSession.Handle(a.conn, e.delete)
+	a.group.Go(func() error { return e.run(a.ctx) })
+}
+
+// fork keeps the system prompt and the tools, so that the provider's cache still holds.
+func (a *agent) fork(ctx context.Context, req api.ForkRequest) (ref api.SessionRef, err error) {
+	start, err := a.setup(req.Session)
+	switch {
+	case err != nil:
+	case start.Manual:
+		err = api.Errorf(api.Conflict, "session %s holds direct tool calls only, and no conversation to fork", req.Session)
+	case start.Lineage.Parent != "": // its prompt and tools are a helper's
+		start, err = a.prepare(ctx, api.StartRequest{Cwd: start.Body.Cwd, Runner: start.Runner, Preset: start.Preset, Mode: start.Mode, Model: start.Model})
+	}
+	if err != nil {
+		return ref, err
+	}
+	events, err := transcript.Read(ctx, a.conn, req.Session)
+	title := transcript.Title(events)
+	if err == nil && req.At != "" {
+		events, err = session.Cut(events, req.At, req.Before)
+	}
+	if err != nil {
+		return ref, err
+	}
+	return a.inherit(start, req.Session, title, events)
+}
+
+// inherit stores a new session in one batch, so that it is whole or absent.
+func (a *agent) inherit(start event.SessionStarted, from, title string, events []event.Event) (api.SessionRef, error) {
+	id := event.NewID()
+	_, err := a.decide(id, func(s *session.State) ([]event.Event, error) { return s.Inherit(start, from, title, events) })
+	if api.Is(err, api.TooLarge) {
+		err = api.Errorf(api.TooLarge, "the conversation is over %d MiB; fork from an earlier message", api.MaxMessage>>20)
+	}
+	return api.SessionRef{Session: id}, err
+}
