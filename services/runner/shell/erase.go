@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/muyu-harness/muyu/services/runner/keeper"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/keeper"
 )
 
 // erase kills a deleted session's jobs, and forgets its commands with their output.

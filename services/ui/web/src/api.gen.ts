@@ -460,6 +460,7 @@ export type ListRequest = {
   parent?: string;
   archived?: boolean;
   session?: string;
+  active?: boolean;
   limit?: number;
   offset?: number;
 };
