@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -67,6 +68,7 @@ type sessionSearchCommand struct {
 // Run fails if nothing is found, as grep does.
 func (s sessionSearchCommand) Run(ctx context.Context, cfg config.Config) error {
 	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {
+		defer time.AfterFunc(2*time.Second, func() { fmt.Fprintln(os.Stderr, "Indexing what is new…") }).Stop()
 		req, all := api.FindRequest{Query: strings.Join(s.Words, " "), Session: s.Session}, api.FindReply{Hits: []api.FindHit{}}
 		for more := true; more; more = all.Next != 0 && len(all.Hits) < s.Limit {
 			req.Limit, req.Next = s.Limit-len(all.Hits), all.Next

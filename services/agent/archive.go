@@ -23,7 +23,11 @@ func (a *agent) serveArchive() {
 		if err != nil {
 			return api.SessionRef{}, err
 		}
-		return a.inherit(start, "", transcript.Title(req.Events), req.Events)
+		var events []event.Event
+		for _, e := range req.Events {
+			events = append(events, transcript.Unpack(e)...)
+		}
+		return a.inherit(start, "", transcript.Title(events), events)
 	})
 	e := &eraser{agent: a}
 	api.DeleteSession.Handle(a.conn, e.delete)

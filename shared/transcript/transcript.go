@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -47,10 +48,16 @@ func Read(ctx context.Context, conn *api.Conn, session string) ([]event.Event, e
 // Unpack returns the events that a history.inherited carries, and any other event as it is.
 func Unpack(e event.Event) []event.Event {
 	var p event.HistoryInherited
-	if e.Type == event.TypeHistoryInherited && json.Unmarshal(e.Body, &p.Body) == nil {
-		return p.Body.Events
+	if e.Type != event.TypeHistoryInherited || json.Unmarshal(e.Body, &p.Body) != nil {
+		p.Body.Events = []event.Event{e}
 	}
-	return []event.Event{e}
+	for i := range p.Body.Events {
+		// Go reads some times that it cannot write, such as one with an offset of 24 hours.
+		if _, err := p.Body.Events[i].Time.MarshalJSON(); err != nil {
+			p.Body.Events[i].Time = time.Time{}
+		}
+	}
+	return p.Body.Events
 }
 
 // Headline is the title that a session gets from its first message, or its first call by a person.

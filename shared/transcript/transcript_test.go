@@ -61,6 +61,13 @@ func TestBadFileNamesItsLine(t *testing.T) {
 	}
 }
 
+func TestWhatIsReadCanBeWritten(t *testing.T) {
+	events, err := Parse(strings.NewReader(`{"id":"a","type":"turn.started","time":"2026-01-01T00:00:00+24:00","data":{}}`))
+	if got := string(Lines(events)); err != nil || got != `{"id":"a","type":"turn.started","data":{}}`+"\n" {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func TestNoTextChangesTheMarkdownsOutline(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"\n", "\r", "\r\n", "```", "````", "~~~", "## User", "---", "<!--", "<script>", "  ", "x"})
 	rapid.Check(t, func(t *rapid.T) {

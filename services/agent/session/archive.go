@@ -48,7 +48,8 @@ func (s *State) Inherit(start event.SessionStarted, from, title string, events [
 		return nil, api.Errorf(api.Invalid, "there is no conversation in that; give a file from `muyu sessions export --format jsonl`")
 	}
 	batch := []event.Event{s.follow("started", start)}
-	events = append(events, modeEvent(batch[0], start.Mode)) // for a copy of this session, in which its own events follow
+	// The past ends in the session's own mode, for a copy in which its own events follow.
+	events = append(events, event.New(batch[0].ID, "", event.SessionConfigured{Mode: start.Mode}))
 	part, size := event.HistoryInherited{From: from}, 0
 	seal := func() { batch = append(batch, s.follow(fmt.Sprint("inherited.", len(batch)), part)) }
 	var mode []event.Event // each part starts in the new session's mode, so it is told the old one's again

@@ -3,6 +3,7 @@ package session
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -88,12 +89,12 @@ func (p *past) add(e event.Event, payload any) error {
 	keep := true
 	var err error
 	switch v := payload.(type) {
-	case *event.SessionStarted:
-		e = modeEvent(e, v.Mode)
+	case *event.SessionStarted: // of the settings, the history shows only when the model was told of plan mode
+		payload = &event.SessionConfigured{Mode: v.Mode}
 	case *event.PresetChanged:
-		e = modeEvent(e, v.Mode)
+		payload = &event.SessionConfigured{Mode: v.Mode}
 	case *event.SessionConfigured:
-		e, keep = modeEvent(e, v.Mode), v.Mode != ""
+		payload, keep = &event.SessionConfigured{Mode: v.Mode}, v.Mode != ""
 	case *event.MessageQueued:
 		keep, err = p.entered[v.Message], api.SendRequest{Text: "images", Images: v.Body.Images}.Validate()
 	case *event.MessageEdited:
@@ -115,18 +116,12 @@ func (p *past) add(e event.Event, payload any) error {
 	default:
 		keep = false
 	}
-	if keep {
-		e.Session, e.Blob = "", ""
-		p.events = append(p.events, e)
+	if keep { // written anew, so that readers find just the fields that they expect
+		kept := event.New(e.ID, "", reflect.ValueOf(payload).Elem().Interface())
+		kept.Seq, kept.Time = e.Seq, e.Time
+		p.events = append(p.events, kept)
 	}
 	return err
-}
-
-// modeEvent keeps of a setting only what the history shows: when the model was told of plan mode.
-func modeEvent(e event.Event, mode event.Mode) event.Event {
-	configured := event.New(e.ID, "", event.SessionConfigured{Mode: mode})
-	configured.Time = e.Time
-	return configured
 }
 
 func checkCalls(calls []event.ModelCall) error {

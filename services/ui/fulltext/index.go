@@ -42,22 +42,32 @@ type Index struct {
 // New returns the index in dir. It touches nothing until it is used.
 func New(conn *api.Conn, dir string) *Index { return &Index{conn: conn, dir: dir} }
 
-// Run keeps a search's share of the indexing small, and stays out of the way of work.
+// Run keeps a search's share of the indexing small.
 func (x *Index) Run(ctx context.Context, log *slog.Logger) error {
 	for last := int64(0); api.Sleep(ctx, quiet) == nil; {
-		head, err := api.ReadHead.Insist(ctx, x.conn, api.None{})
-		if done := x.done.Load(); err == nil && head.Seq == last && head.Seq-done >= backlog {
-			x.done.Store(head.Seq)
-			for n := shardOf(head.Seq); n >= shardOf(done) && err == nil; n-- {
-				err = x.use(ctx, head, n, func(shard) error { return nil })
-			}
-			debug.FreeOSMemory()
-		}
-		if last = head.Seq; err != nil && ctx.Err() == nil {
+		var err error
+		if last, err = x.workOff(ctx, last); err != nil && ctx.Err() == nil {
 			log.Warn("search index not updated", "error", err)
 		}
 	}
 	return nil
+}
+
+// workOff indexes a backlog for as long as the log ends at last. It returns where the log ends.
+func (x *Index) workOff(ctx context.Context, last int64) (int64, error) {
+	done := min(x.done.Load(), last)
+	for n := shardOf(last); n >= shardOf(done); n-- {
+		head, err := api.ReadHead.Insist(ctx, x.conn, api.None{})
+		if err != nil || head.Seq != last || last-done < backlog {
+			return head.Seq, err
+		}
+		if err := x.use(ctx, head, n, func(shard) error { return nil }); err != nil {
+			return last, err
+		}
+	}
+	x.done.CompareAndSwap(done, last)
+	debug.FreeOSMemory()
+	return last, nil
 }
 
 func shardOf(seq int64) int64 { return seq / shardEvents }
