@@ -35,14 +35,14 @@ func (c *client) openDashboard(ctx context.Context, printOnly bool) error {
 	if link, err = api.CreateSignIn.Call(ctx, c.Conn, api.None{}); err != nil {
 		return err
 	}
-	if err := startBrowser(link.URL); err != nil {
+	if err := c.startBrowser(link.URL); err != nil {
 		fmt.Fprintf(os.Stderr, "No browser opened (%v); open the link above yourself.\n", err)
 	}
 	return nil
 }
 
 // startBrowser gives the browser neither the provider's key nor this terminal's Ctrl-C, and does not wait for it.
-func startBrowser(url string) error {
+func (c *client) startBrowser(url string) error {
 	cmd := exec.Command("xdg-open", url)
 	switch runtime.GOOS {
 	case "darwin":
@@ -50,7 +50,7 @@ func startBrowser(url string) error {
 	case "windows":
 		cmd = exec.Command("rundll32", "url.dll,FileProtocolHandler", url)
 	}
-	cmd.Env, cmd.SysProcAttr = config.WithoutProvider(os.Environ()), supervisor.Detached()
+	cmd.Env, cmd.SysProcAttr = c.cfg.Providers.WithoutKeys(os.Environ()), supervisor.Detached()
 	if err := cmd.Start(); err != nil {
 		return err
 	}

@@ -117,6 +117,11 @@ func (c *catalog) find(name string) entry {
 
 // listed takes PROVIDER/NAME, or a NAME that only one provider lists. DeepSeek's API owns its names.
 func (c *catalog) listed(name string) entry {
+	for _, e := range c.signIns() {
+		if c.nameOf(e) == name {
+			return e
+		}
+	}
 	sources := c.sources()
 	prefix, rest, _ := strings.Cut(name, "/")
 	if s := sources[strings.ToLower(prefix)]; s != nil {

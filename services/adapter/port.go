@@ -19,6 +19,9 @@ import (
 type port struct{ models *catalog }
 
 func (p port) mount(server *httpd.Server) {
+	server.Failure = func(status int, e *api.Error) any {
+		return (&chat.Error{Status: status, Code: string(e.Code), Message: e.Message}).Body()
+	}
 	server.Route(http.MethodGet, "/v1/models", api.Read, p.list)
 	server.Route(http.MethodGet, "/v1/models/*", api.Read, p.retrieve)
 	server.Route(http.MethodPost, "/v1/chat/completions", api.Owner, p.complete)

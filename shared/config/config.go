@@ -73,6 +73,7 @@ func (c *Config) parse(data []byte) error {
 		return err
 	}
 	c.Mode = event.Mode(strings.ToLower(string(c.Mode)))
+	c.Shell.providers = c.Providers
 	return errors.Join(c.Mode.Check(), c.Ports.check(), c.Bus.check(), c.Hooks.check(),
 		c.Adapter.check(), c.Providers.check(), c.Login.check(),
 		c.Budget.check(), c.MCP.check(), c.Sessions.check(), c.Shell.check(), c.Undo.check(), c.Web.check())

@@ -22,6 +22,8 @@ type Shell struct {
 	JobAfter int `toml:"job_after_s"`
 	// PassEnv names variables that commands get although they look like secrets.
 	PassEnv []string `toml:"pass_env"`
+
+	providers Providers // whose keys never pass
 }
 
 func defaultShell() Shell { return Shell{Encoding: "utf-8", JobAfter: 30} }
@@ -55,12 +57,12 @@ func (s Shell) Language() string {
 }
 
 // WithoutSecrets returns the part of an environment that commands may see.
-// Muyu's own variables and the provider's key never pass.
+// Muyu's own variables and the providers' keys never pass.
 func (s Shell) WithoutSecrets(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+	return slices.DeleteFunc(s.providers.WithoutKeys(env), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
 		name = strings.ToUpper(name)
-		if strings.HasPrefix(name, "MUYU_") || name == DeepSeekKeyVariable || strings.HasPrefix(value, "muyu_") {
+		if strings.HasPrefix(name, "MUYU_") || strings.HasPrefix(value, "muyu_") {
 			return true
 		}
 		passed := slices.ContainsFunc(s.PassEnv, func(p string) bool { return strings.EqualFold(p, name) })

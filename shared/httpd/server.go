@@ -17,6 +17,9 @@ import (
 
 // Server is one service's port.
 type Server struct {
+	// Failure makes the body of an error response. It may be replaced before Serve.
+	Failure func(status int, e *api.Error) any
+
 	cfg      config.Config
 	name     string
 	secret   api.Secret
@@ -35,7 +38,8 @@ func Listen(cfg config.Config, name string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{cfg: cfg, name: name, secret: secret, listener: listener, echo: echo.New()}
-	s.echo.HTTPErrorHandler = writeError
+	s.Failure = func(_ int, e *api.Error) any { return api.Failure{Error: e} }
+	s.echo.HTTPErrorHandler = s.writeError
 	s.echo.Pre(checkOrigin)
 	s.Public(http.MethodGet, "/healthz", func(c echo.Context) error {
 		return c.JSON(http.StatusOK, map[string]string{"service": name, "status": "ok"})
@@ -77,7 +81,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	return nil
 }
 
-func writeError(err error, c echo.Context) {
+func (s *Server) writeError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return
 	}
@@ -86,7 +90,7 @@ func writeError(err error, c echo.Context) {
 	if own, ok := errors.AsType[*echo.HTTPError](err); ok {
 		status, failure = own.Code, &api.Error{Code: api.Invalid, Message: http.StatusText(own.Code)}
 	}
-	_ = c.JSON(status, api.Failure{Error: failure})
+	_ = c.JSON(status, s.Failure(status, failure))
 }
 
 func statusOf(code api.Code) int {

@@ -71,7 +71,7 @@ func (t *ToolChoice) UnmarshalJSON(data []byte) error {
 	if t.Mode != "auto" && t.Mode != "none" && t.Mode != "required" && string(data) != "null" {
 		return errors.New(`tool_choice must be "auto", "none", "required" or a named function`)
 	}
-	t.raw = append(t.raw, data...)
+	t.raw = bytes.Clone(data)
 	return nil
 }
 

@@ -1,0 +1,58 @@
+package chat
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/muyu-harness/muyu/shared/event"
+)
+
+const hello = `"messages":[{"role":"user","content":"hi"}]`
+
+var refused = map[string]string{
+	``: "cannot be read", `[]`: "the request cannot be a JSON array", `null`: "at least one message",
+	`{` + hello + `,"stream":"yes"}`:              "stream cannot be a JSON string",
+	`{` + hello + `,"n":2}`:                       "n must be 1",
+	`{` + hello + `,"max_tokens":-1}`:             "negative",
+	`{` + hello + `,"tool_choice":"any"}`:         "tool_choice must be",
+	`{` + hello + `,"tool_choice":"required"}`:    "there are no tools",
+	`{"messages":[{"role":"bot"}]}`:               `messages[0]: the role "bot"`,
+	`{"messages":[{"role":"user","content":{}}]}`: "a string or an array",
+}
+
+func TestWrongRequestNamesTheCause(t *testing.T) {
+	for body, want := range refused {
+		if _, e := Parse([]byte(body)); e == nil || e.Status != 400 || !strings.Contains(e.Message, want) {
+			t.Errorf("%s: got %+v, want %s", body, e, want)
+		}
+	}
+}
+
+const full = "\uFEFF" + `{"messages":[{"role":"developer","content":"a"},{"role":"assistant","content":null,"refusal":null}],"tools":[{}],
+	"temperature":0,"stop":null,"tool_choice":{"type":"function","function":{"name":"f"}},"max_completion_tokens":9,"thinking":{"type":"disabled"}}`
+
+func TestRequestIsMended(t *testing.T) {
+	req, e := Parse([]byte(full))
+	if e != nil {
+		t.Fatal(e)
+	}
+	got := string(event.JSON([]any{req.Messages, req.Options(true), req.Options(false), req.MaxTokens, req.Effort, req.Check(nil)}))
+	if want := `[[{"role":"system","content":"a"},{"role":"assistant","content":"","reasoning_content":" "}],` +
+		`{"temperature":0,"tool_choice":{"type":"function","function":{"name":"f"}}},{"temperature":0},9,"none","this reply must call f, and no other tool"]`; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte(full))
+	f.Add([]byte(`{` + hello + `,"tool_choice":"auto","tool_choice":"none"}`))
+	for body := range refused {
+		f.Add([]byte(body))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		if req, e := Parse(body); e == nil && !json.Valid(event.JSON([]any{req.Messages, req.Tools, req.Options(true)})) {
+			t.Errorf("cannot pass on %+v", req)
+		}
+	})
+}
