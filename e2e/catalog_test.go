@@ -72,7 +72,7 @@ func TestNoSecretIsLeftAfterARun(t *testing.T) {
 	places := map[string]string{
 		"the terminal": shown.stdout + shown.stderr, "the port's error": body, "the events": s.ok("events"),
 		"the list": s.ok("models", "--json"), "the request": string(s.model.lastRequest().raw),
-		"the export": s.ok("export", s.events("--type", "session.started")[0].Session),
+		"the export": s.ok("sessions", "export", s.events("--type", "session.started")[0].Session),
 	}
 	for _, name := range services {
 		for _, file := range []string{"cmdline", "environ"} {

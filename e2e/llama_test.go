@@ -11,26 +11,30 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// TestRealModelServer runs only if TEST_GGUF names a chat model for llama.cpp.
-func TestRealModelServer(t *testing.T) {
+// llamaStack skips the test unless TEST_GGUF names a chat model for llama.cpp.
+func llamaStack(t *testing.T, settings string) *stack {
 	gguf := os.Getenv("TEST_GGUF")
 	if gguf == "" {
 		t.Skip("opt in with TEST_GGUF")
 	}
-	s := newStack(t).configure("[adapter]\nmax_tokens = 400\n")
+	s := newStack(t).configure("[adapter]\nmax_tokens = 400\n" + settings)
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	s.must(err)
 	addr := free.Addr().String()
 	s.must(free.Close())
 	_, port, _ := net.SplitHostPort(addr)
 	s.launch(exec.Command(need(t, "llama-server"), "--model", gguf, "--host", "127.0.0.1", "--port", port,
-		"--ctx-size", "4096", "--parallel", "1", "--temp", "0", "--repeat-penalty", "1.2", "--jinja"))
+		"--ctx-size", "4096", "--parallel", "1", "--threads", "1", "--temp", "0", "--repeat-penalty", "1.2", "--jinja"))
 	eventually(t, "the model is loaded", func() bool {
 		response, err := http.Get("http://" + addr + "/health")
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 	})
 	s.env = append(s.env, "MUYU_BASE_URL=http://"+addr+"/v1", "MUYU_API_KEY=", "MUYU_MODEL=")
+	return s
+}
 
+func TestRealModelServer(t *testing.T) {
+	s := llamaStack(t, "")
 	answer := s.ok("run", "--mode", "plan", "What is the capital of France? Answer in one word.")
 	t.Logf("the model said %q", answer)
 	wantText(t, answer, "Paris")
@@ -42,4 +46,26 @@ func TestRealModelServer(t *testing.T) {
 	t.Log(r.stderr)
 	wantEqual(t, "exit", r.code, 1)
 	wantEqual(t, "code", all[event.ModelFailed](s)[0].Code, "too_long")
+}
+
+// How well a model keeps to the protocol is its own affair, so that is only logged.
+func TestRealModelWithTextProtocol(t *testing.T) {
+	s := llamaStack(t, textOnly).up()
+	r := s.muyu("run", "--mode", "plan", "--max-steps", "3", "Read the file notes.txt.")
+	t.Logf("a task: exit %d\n%s%s", r.code, r.stderr, r.stdout)
+	for _, f := range all[event.ModelFailed](s) {
+		wantText(t, "malformed length empty", f.Code)
+	}
+
+	// Shown the form a few times, even a very small model repeats it.
+	var messages []object
+	for _, city := range []string{"Rome", "Oslo", "Lima"} {
+		messages = append(messages, object{"role": "user", "content": "What is the weather in " + city + "?"},
+			object{"role": "assistant", "tool_calls": []object{{"id": city, "function": object{"name": "weather", "arguments": `{"city":"` + city + `"}`}}}},
+			object{"role": "tool", "tool_call_id": city, "content": "rain"}, object{"role": "assistant", "content": "Rain."})
+	}
+	messages = append(messages, object{"role": "user", "content": "What is the weather in Paris?"})
+	_, body := s.complete(object{"messages": messages, "tools": weather, "stream": true, "max_tokens": 60})
+	t.Log(body)
+	wantText(t, body, `"name":"weather"`, "Paris", `"finish_reason":"tool_calls"`)
 }

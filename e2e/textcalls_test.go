@@ -115,7 +115,7 @@ func TestTextProtocolSummarises(t *testing.T) {
 	awaitTurns(s, id, 1)
 	do(s, api.CompactSession, api.CompactRequest{Session: id})
 	s.say(id, "go on")
-	awaitTurns(s, id, 2)
+	awaitTurns(s, id, 3) // the compaction is one
 	wantText(t, string(s.model.requests()[2].raw), "hello")
 	wantText(t, string(s.model.lastRequest().raw), "THE SUMMARY", "How to use tools")
 	wantOnlyText(s)

@@ -106,8 +106,9 @@ func dialogueOf(req *chat.Request, m model) (*dialogue, *chat.Error) {
 	if err != nil {
 		return nil, chat.Invalid("tools", "tools: %v", err)
 	}
+	d.messages = make([]byte, 0, req.Size+req.Size/8)
 	for i, message := range req.Messages {
-		if err := d.add(event.JSON(message)); err != nil {
+		if err := d.add(provider.Encode(message)); err != nil {
 			return nil, chat.Invalid("messages", "messages[%d]: %v", i, err)
 		}
 	}

@@ -4,13 +4,13 @@ package chat
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/muyu-harness/muyu/shared/event"
 )
@@ -20,6 +20,8 @@ const MaxRequest = 64 << 20
 
 // Request is a client's request. Members that it lacks are dropped.
 type Request struct {
+	Size int `json:"-"` // in bytes
+
 	Model         string
 	Messages      []Message
 	Tools         []json.RawMessage
@@ -81,25 +83,28 @@ func Read(w http.ResponseWriter, r *http.Request) (*Request, *Error) {
 	if r.ContentLength > MaxRequest {
 		return nil, tooLarge
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
+	body := bytes.NewBuffer(make([]byte, 0, r.ContentLength+bytes.MinRead))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxRequest))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge
 	} else if err != nil {
 		return nil, Invalid("", "the request was cut off: %v", err)
 	}
-	return Parse(body)
+	return Parse(body.Bytes())
 }
 
 // Parse checks a request's body.
 func Parse(body []byte) (*Request, *Error) {
-	req := &Request{}
-	err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), req)
+	req := &Request{Size: len(body)}
+	rest, err := json.Parse(bytes.TrimPrefix(body, []byte("\uFEFF")), req, json.DontCopyRawMessage)
 	switch wrong, isWrong := errors.AsType[*json.UnmarshalTypeError](err); {
 	case isWrong:
 		field := strings.ToLower(wrong.Field)
-		return nil, Invalid(field, "%s cannot be a JSON %s", cmp.Or(field, "the request"), wrong.Value)
+		return nil, Invalid(field, "%s has a value of the wrong type", cmp.Or(field, "the request"))
 	case err != nil:
 		return nil, Invalid("", "the request cannot be read: %v", err)
+	case len(rest) > 0:
+		return nil, Invalid("", "the request cannot be read: text follows the object")
 	case len(req.Messages) == 0:
 		return nil, Invalid("messages", "messages must hold at least one message")
 	case req.N > 1:

@@ -11,8 +11,8 @@ import (
 const hello = `"messages":[{"role":"user","content":"hi"}]`
 
 var refused = map[string]string{
-	``: "cannot be read", `[]`: "the request cannot be a JSON array", `null`: "at least one message",
-	`{` + hello + `,"stream":"yes"}`:              "stream cannot be a JSON string",
+	``: "cannot be read", `[]`: "the request has a value of the wrong type", `{} x`: "text follows", `null`: "at least one message",
+	`{` + hello + `,"stream":"yes"}`:              "stream has a value of the wrong type",
 	`{` + hello + `,"n":2}`:                       "n must be 1",
 	`{` + hello + `,"max_tokens":-1}`:             "negative",
 	`{` + hello + `,"tool_choice":"any"}`:         "tool_choice must be",

@@ -1,9 +1,10 @@
 package provider
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/segmentio/encoding/json" // several times as fast as the standard one on long strings
 )
 
 // AppendMessage adds one to a list in the form of [Request.Messages].
@@ -12,6 +13,15 @@ func AppendMessage(messages, message []byte) []byte {
 		messages = append(messages, ',')
 	}
 	return append(messages, message...)
+}
+
+// Encode encodes one message. Any raw JSON in it must be valid.
+func Encode(message any) []byte {
+	data, err := json.Append(nil, message, json.TrustRawMessage)
+	if err != nil {
+		panic(err)
+	}
+	return data
 }
 
 // Decode takes a list in the form of [Request.Messages] apart.

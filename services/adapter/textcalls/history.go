@@ -2,11 +2,11 @@ package textcalls
 
 import (
 	"cmp"
-	"encoding/json"
 	"strings"
 
+	"github.com/segmentio/encoding/json"
+
 	"github.com/muyu-harness/muyu/services/adapter/provider"
-	"github.com/muyu-harness/muyu/shared/event"
 )
 
 type message struct {
@@ -50,7 +50,7 @@ func (p *Protocol) Append(messages, raw []byte) ([]byte, error) {
 }
 
 func encode(m message) []byte {
-	return event.JSON(struct {
+	return provider.Encode(struct {
 		Role      string `json:"role"`
 		Content   any    `json:"content"`
 		Reasoning string `json:"reasoning_content,omitempty"`
