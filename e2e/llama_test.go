@@ -51,8 +51,10 @@ func TestRealModelServer(t *testing.T) {
 // How well a model keeps to the protocol is its own affair, so that is only logged.
 func TestRealModelWithTextProtocol(t *testing.T) {
 	s := llamaStack(t, textOnly).up()
-	r := s.muyu("run", "--mode", "plan", "--max-steps", "3", "Read the file notes.txt.")
-	t.Logf("a task: exit %d\n%s%s", r.code, r.stderr, r.stdout)
+	s.write("notes.txt", "The password is fish.")
+	// On a CPU this may take minutes, so it has no deadline of its own.
+	said, err := s.command("run", "--mode", "plan", "--max-steps", "3", "Read the file notes.txt.").CombinedOutput()
+	t.Logf("a task: %v\n%s", err, said)
 	for _, f := range all[event.ModelFailed](s) {
 		wantText(t, "malformed length empty", f.Code)
 	}
