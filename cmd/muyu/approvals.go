@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
+	"github.com/muyu-harness/muyu/cmd/muyu/turn"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -56,30 +55,10 @@ func (listApprovals) Run(ctx context.Context, cfg config.Config, parent *approva
 		}
 		var text strings.Builder
 		for _, p := range list.Approvals {
-			text.WriteString(describeApproval(p) + "\n")
+			text.WriteString(p.Call + "\n  " + turn.Describe(p) + "\n")
 		}
 		return parent.report(list, text.String()+"Answer with: muyu approvals allow CALL | always CALL | deny CALL [NOTE] | answer CALL TEXT")
 	})
-}
-
-// describeApproval shows the arguments whole, and marks their later lines so that none can pass for Muyu's own.
-func describeApproval(p api.Approval) string {
-	where := map[string]string{"no_sandbox": ", with no sandbox", "outside_sandbox": ", outside the sandbox", "question": ", a question for you"}[p.Reason]
-	lines := []string{p.Call, fmt.Sprintf("  %s in %s%s", p.Tool, p.Cwd, where)}
-	var fields map[string]json.RawMessage
-	_ = json.Unmarshal(p.Args, &fields) // the adapter lets only objects through
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		value := string(fields[name])
-		_ = json.Unmarshal(fields[name], &value) // all but a string stays JSON
-		lines = append(lines, "    "+name+": "+value)
-	}
-	for _, rule := range p.Rules {
-		lines = append(lines, `  "always" adds `+rule)
-	}
-	for i, line := range lines {
-		lines[i] = strings.ReplaceAll(line, "\n", "\n    | ")
-	}
-	return strings.Join(lines, "\n") + "\n"
 }
 
 // callArgument is required, so that nobody answers a call that arrived after they looked.

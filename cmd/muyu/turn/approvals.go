@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -74,19 +73,11 @@ func (a *approvals) ask(ctx context.Context) {
 		a.answer(ctx, api.AnswerRequest{Note: headlessNote})
 		return
 	}
-	why := map[string]string{"no_sandbox": ", with no sandbox", "outside_sandbox": ", outside the sandbox", "hook": ", although a hook says: " + p.Note}[p.Reason]
-	var b strings.Builder
-	fmt.Fprintf(&b, "? Run %s in %s%s?\n", p.Tool, p.Cwd, why)
-	var fields map[string]any
-	_ = json.Unmarshal(p.Args, &fields) // the adapter lets only objects through
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		fmt.Fprintf(&b, "    %s: %s\n", name, strings.ReplaceAll(fmt.Sprint(fields[name]), "\n", "\n      "))
-	}
-	b.WriteString("  y = yes, ")
+	always := ""
 	if len(p.Rules) > 0 {
-		fmt.Fprintf(&b, "a = always (%s), ", strings.Join(p.Rules, "; "))
+		always = "a = always, "
 	}
-	fmt.Fprint(os.Stderr, terminal.Text(b.String()), "n = no, or type why not: ")
+	fmt.Fprintf(os.Stderr, "? Run %s  y = yes, %sn = no, or type why not: ", terminal.Text(Describe(p)), always)
 }
 
 type question struct {
