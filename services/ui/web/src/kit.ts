@@ -2,6 +2,7 @@
 
 export type { Card, CardProps, Command, Feature, Page, Pane, PaneProps } from "./app/feature";
 export { navigate, pageLink, route, sessionLink } from "./app/route";
+export { fork } from "./chat/fork";
 export { call, send, type Op, type Reply, type Request } from "./stack/call";
 export type { Conversation } from "./stack/conversation";
 export { ApiError } from "./stack/http";

@@ -43,6 +43,7 @@ test("a subagent's approval is answered on its parent's page", async ({ page, st
   (await model.next()).call({ tool: "task", args: { prompt: "Make the file" } });
   (await model.next()).call(shell("touch made"));
   await expect(page.locator(".approval")).toContainText(/From a subagent: Make the file.*touch made/);
+  await expect(page.getByRole("region", { name: "Needs you" })).toContainText("delegate");
   await page.reload();
   await page.getByRole("button", { name: "Allow once" }).click();
   (await model.next()).finish("It is **made**.");
@@ -59,8 +60,7 @@ test("a subagent's approval is answered on its parent's page", async ({ page, st
 });
 
 test("a summary is folded away, and inherited history leaves nothing waiting", async ({ page, start, model }) => {
-  const stack = await start({ env: model.env });
-  const session = await openSession(page, stack, { mode: "ask" });
+  await openSession(page, await start({ env: model.env }), { mode: "ask" });
   await say(page, "hello");
   (await model.next()).finish("Hello.");
   await expect(page.locator(".ending")).toBeVisible();
@@ -72,18 +72,8 @@ test("a summary is folded away, and inherited history leaves nothing waiting", a
   (await model.next()).call(shell("touch a"));
   await expect(page.locator(".approval")).toBeVisible();
 
-  const { events } = await stack.call("log.read", { session });
-  const fork = await openSession(page, stack, { mode: "full" });
-  const inherited = {
-    id: "inherited",
-    type: "history.inherited",
-    session: fork,
-    data: { last: true },
-    body: { events },
-  };
-  await stack.call("log.append", { events: [inherited] });
+  await say(page, "/fork");
   await expect(page.getByText("came from another session")).toBeVisible();
   await expect(page.locator(".message, .reply")).toHaveText(["hello", "Hello.", "now act"]);
   await expect(page.locator(".approval, .rows .spinner")).toHaveCount(0);
-  await expect(page.getByLabel("Mode")).toHaveValue("full");
 });

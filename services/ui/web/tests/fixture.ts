@@ -49,6 +49,7 @@ export const composer = (page: Page) => page.locator(".composer textarea");
 
 /** Types a message or a `!command`, and sends it. */
 export async function say(page: Page, text: string, key = "Enter") {
+  await expect(page.locator("dialog[open]")).toHaveCount(0);
   await composer(page).fill(text);
   await composer(page).press(key);
 }

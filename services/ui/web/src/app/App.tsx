@@ -12,6 +12,7 @@ import { Toast } from "../ui/toast";
 import { Bar, needingYou } from "./Bar";
 import { overlays, pages } from "./features";
 import { route } from "./route";
+import { paletteKey } from "./search";
 import { Sidebar } from "./Sidebar";
 import { SignedOut } from "./SignedOut";
 import { Start } from "./Start";
@@ -29,12 +30,16 @@ const changesList = ({ type }: LogEvent) =>
 function Workbench() {
   const [limit, setLimit] = useState(sessionsAtOnce);
   const [list, setList] = useState<SessionList>();
-  const { reply } = useQuery("session.list", { limit }, changesList);
+  const { reply } = useQuery("session.list", { limit, active: true }, changesList);
   useEffect(() => {
     if (!reply) return;
     setList(reply);
     needingYou.value = reply.sessions?.filter((s) => s.status === "needs_you").length ?? 0;
   }, [reply]);
+  useEffect(() => {
+    addEventListener("keydown", paletteKey);
+    return () => removeEventListener("keydown", paletteKey);
+  }, []);
   return (
     <div class="app">
       {connection.value === "away" && (

@@ -3,11 +3,12 @@ import type { SessionList, Summary } from "../api.gen";
 import { baseName, isToday, when } from "../text/format";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";
-import { escapes } from "../ui/keys";
+import { escapes, searchKeys } from "../ui/keys";
 import { drawer } from "./Bar";
 import { pages } from "./features";
 import { Preferences } from "./Preferences";
 import { pageLink, route, sessionLink } from "./route";
+import { openPalette } from "./search";
 import "./sidebar.css";
 
 const groups = ["needs_you", "running", "today", "earlier"] as const;
@@ -50,6 +51,11 @@ export function Sidebar({ list, onMore }: { list?: SessionList; onMore: () => vo
           <Icon name="plus" />
           {t.newSession}
         </a>
+        <button class="sidebar-link" onClick={openPalette}>
+          <Icon name="search" />
+          {t.search}
+          <kbd aria-hidden="true">{searchKeys}</kbd>
+        </button>
         <div class="sidebar-sessions">
           {list?.total === 0 && <p class="empty">{t.noSessions}</p>}
           {groups.map((group) => {
@@ -101,6 +107,7 @@ function Entry({ summary: s, onClick }: { summary: Summary; onClick: () => void 
       <span class="entry-title">{s.manual ? t.manual : s.title || t.untitled}</span>
       <span class="entry-folder" title={s.cwd}>
         {baseName(s.cwd)}
+        {s.from && ` · ${t.fork}`}
       </span>
       <span class="entry-status" data-status={s.status}>
         {s.status === "running" && <span class="spinner" />}

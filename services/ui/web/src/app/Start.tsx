@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { SessionList } from "../api.gen";
 import { chooseModel } from "../chat/commands";
 import { Composer } from "../chat/Composer";
@@ -8,20 +8,11 @@ import { call } from "../stack/call";
 import { useQuery } from "../stack/query";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";
+import { useSettled } from "../ui/settled";
 import { Bar } from "./Bar";
 import { FirstRun } from "./features";
 import { amend, navigate, route, sessionLink } from "./route";
 import "./start.css";
-
-/** The value once it has stopped changing. */
-function useSettled<T>(value: T): T {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), 250);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return settled;
-}
 
 export function Start({ list }: { list?: SessionList }) {
   // The choices are in the address, so that a draft comes back from a reload with them.

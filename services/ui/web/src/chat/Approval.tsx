@@ -58,6 +58,7 @@ export function Approval({ session, request, more, onLeave }: Props) {
           {t.askedBy(title)}
         </a>
       )}
+      {request.body?.note && <p class="verbatim">{request.body.note}</p>}
       <Body session={session} request={request} answer={answer} />
     </section>
   );

@@ -18,7 +18,7 @@ export function useModel(model?: string) {
 }
 
 export function SessionFacts({ session, model }: { session: Session; model?: ModelInfo }) {
-  const { start, mode, title, rows, budget, spent, context, contextLimit } = session.conversation.value;
+  const { start, mode, queue, rows, budget, spent, context, contextLimit } = session.conversation.value;
   const configure = (to: { mode?: Mode; preset?: string }) =>
     attempt(call("session.configure", { session: session.id, ...to }));
   const { max_steps: steps, max_seconds: seconds, max_usd: usd } = budget;
@@ -27,7 +27,7 @@ export function SessionFacts({ session, model }: { session: Session; model?: Mod
   return (
     <fieldset class="facts" disabled={!!start?.data.lineage}>
       <ModePicker mode={mode} onChange={(next) => configure({ mode: next })} />
-      {start?.data.preset && !title && rows.length === 0 && (
+      {start?.data.preset && queue.length + rows.length === 0 && (
         <UnbegunPreset name={start.data.preset} onChange={(preset) => configure({ preset })} />
       )}
       <ModelButton model={model} onClick={() => chooseModel(model?.model, setModel(session))} />

@@ -3,6 +3,7 @@ import { Bar } from "../app/Bar";
 import type { Pane } from "../app/feature";
 import { panes } from "../app/features";
 import { navigate, paneCovers, route, sessionLink } from "../app/route";
+import { shownSession } from "../app/search";
 import { Session } from "../stack/session";
 import { t } from "../text/messages";
 import { IconButton } from "../ui/Icon";
@@ -15,7 +16,13 @@ import { Transcript } from "./Transcript";
 export function SessionPage({ id }: { id: string }) {
   const session = useMemo(() => new Session(id), [id]);
   useLayoutEffect(() => session.follow(), [session]);
-  const { start, title, cwd } = session.conversation.value;
+  useLayoutEffect(() => {
+    shownSession.value = session;
+    return () => {
+      if (shownSession.peek() === session) shownSession.value = undefined;
+    };
+  }, [session]);
+  const { start, title, cwd, archived } = session.conversation.value;
   const pane = start && panes.find((p) => p.id === route.value.query.get("pane"));
   const closePane = () => navigate(sessionLink(id, { pane: undefined }));
 
@@ -35,7 +42,11 @@ export function SessionPage({ id }: { id: string }) {
   return (
     <>
       <main class="main">
-        <Bar title={start.data.manual ? t.manual : title || t.untitled} detail={cwd}>
+        <Bar
+          title={start.data.manual ? t.manual : title || t.untitled}
+          detail={[start.data.runner, cwd].filter(Boolean).join(": ")}
+        >
+          {archived && <span class="badge">{t.archived}</span>}
           {!pane && <Tabs session={session} />}
           <SessionMenu session={session} />
         </Bar>

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { route } from "../app/route";
 import { findCall } from "../stack/conversation";
+import type { LogEvent } from "../stack/log";
 import type { Row } from "../stack/row";
 import type { Session } from "../stack/session";
 import { t } from "../text/messages";
@@ -14,13 +15,28 @@ import { useWindow } from "./window";
 /** Counts the messages sent from this tab. Sending one brings the end into view. */
 export const sent = signal(0);
 
+/** The id of the row that shows an event, which may be an inherited one. */
+function rowOfEvent(session: Session, id: string | null): string | undefined {
+  if (!id) return;
+  const past = (event: LogEvent) =>
+    event.type === "history.inherited" ? ((event.body?.events ?? []) as LogEvent[]) : event;
+  const event = session.events
+    .peek()
+    .flatMap(past)
+    .find((e) => e.id === id);
+  const { message, call } = { ...(event?.data as { message?: string; call?: string }) };
+  const first = event?.type === "model.replied" ? event.body?.calls?.[0]?.call : undefined;
+  return [id, message, call, first].find((row) => session.conversation.peek().index.has(row ?? ""));
+}
+
 export function Transcript({ session }: { session: Session }) {
   const { rows, index, turn } = session.conversation.value;
   const view = useWindow(rows.length);
   const last = view.to === rows.length;
   // The draft has the id of the reply that replaces it, so an open fold and a selection carry over.
   const draft = last && turn && !turn.stopping && !turn.compacting ? session.draft.value : undefined;
-  const linked = route.value.query.get("call");
+  const { query } = route.value;
+  const linked = useMemo(() => query.get("call") ?? rowOfEvent(session, query.get("event")), [query]);
   useLayoutEffect(view.toEnd, [sent.value]);
   useLayoutEffect(() => {
     const place = index.get(linked ?? "");
@@ -65,7 +81,7 @@ export function Transcript({ session }: { session: Session }) {
 function Placed({ place, ...props }: { row: Row; place: number; session: Session; linked: boolean }) {
   return useMemo(
     () => (
-      <div class="row" data-place={place}>
+      <div class="row" data-place={place} data-linked={props.linked}>
         <Boundary>
           <RowView {...props} />
         </Boundary>

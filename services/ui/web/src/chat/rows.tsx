@@ -6,19 +6,21 @@ import type { Session } from "../stack/session";
 import { duration } from "../text/format";
 import { t } from "../text/messages";
 import { CopyButton } from "../ui/CopyButton";
-import { Icon } from "../ui/Icon";
+import { Icon, IconButton } from "../ui/Icon";
 import { Markdown } from "../ui/Markdown";
 import { useNow } from "../ui/now";
+import { attempt } from "../ui/toast";
 import { CallRow } from "./CallRow";
 import { spending } from "./Facts";
+import { fork } from "./fork";
 import "./rows.css";
 
 export function RowView({ row, session, linked }: { row: Row; session: Session; linked: boolean }) {
   switch (row.kind) {
     case "message":
-      return <MessageRow message={row} />;
+      return <MessageRow message={row} session={session} />;
     case "reply":
-      return <ReplyRow reply={row} />;
+      return <ReplyRow reply={row} session={session} />;
     case "call":
       return <CallRow call={row} session={session} linked={linked} />;
     case "retry":
@@ -34,7 +36,8 @@ export function RowView({ row, session, linked }: { row: Row; session: Session; 
 /** A pasted file would fill the screen, and be slow to lay out. */
 const longMessage = 3000;
 
-function MessageRow({ message: { text, images, steer } }: { message: Message }) {
+function MessageRow({ message, session }: { message: Message; session: Session }) {
+  const { text, images, steer, event } = message;
   const [whole, setWhole] = useState(text.length <= longMessage);
   return (
     <div class="message">
@@ -46,6 +49,13 @@ function MessageRow({ message: { text, images, steer } }: { message: Message }) 
           {t.showAll}
         </button>
       )}
+      <span class="row-actions">
+        <IconButton
+          icon="branch"
+          label={t.forkAndEdit}
+          onClick={() => attempt(fork({ session: session.id, at: event, before: true }, message))}
+        />
+      </span>
     </div>
   );
 }
@@ -69,7 +79,7 @@ function Fold({ label, glimpse, text }: { label: ComponentChildren; glimpse?: st
   );
 }
 
-function ReplyRow({ reply: { text, reasoning, thinkMS, writing } }: { reply: Reply }) {
+function ReplyRow({ reply: { id, text, reasoning, thinkMS, writing }, session }: { reply: Reply; session: Session }) {
   const thinking = writing && !text;
   const label = thinking ? (
     <span class="pulse">{t.thinking}</span>
@@ -89,7 +99,16 @@ function ReplyRow({ reply: { text, reasoning, thinkMS, writing } }: { reply: Rep
       {text.trim() && (
         <div class="reply" aria-busy={writing}>
           <Markdown text={text} writing={writing} />
-          {!writing && <CopyButton text={text} />}
+          {!writing && (
+            <span class="row-actions">
+              <CopyButton text={text} />
+              <IconButton
+                icon="branch"
+                label={t.forkHere}
+                onClick={() => attempt(fork({ session: session.id, at: id }))}
+              />
+            </span>
+          )}
         </div>
       )}
     </>

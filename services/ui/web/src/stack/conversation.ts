@@ -19,6 +19,7 @@ export interface Conversation {
   start?: EventOf<"session.started" | "preset.changed">;
   cwd: string;
   title: string;
+  archived?: boolean;
   mode: Mode;
   /** Undefined for the model of the user's settings. */
   model?: string;

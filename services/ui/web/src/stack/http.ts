@@ -17,19 +17,24 @@ export class ApiError extends Error {
 
 export interface Options {
   method?: string;
+  /** Sent as JSON, unless it is a Blob. */
   body?: unknown;
   signal?: AbortSignal;
 }
 
 /** Gives a successful response, or throws an ApiError. */
 export async function request(token: string, path: string, { method, body, signal }: Options = {}): Promise<Response> {
-  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+  const headers = { Authorization: `Bearer ${token}` };
   // Without no-store, the browser's cache makes equal requests wait for each other.
-  const response = await fetch(path, { method, headers, signal, body: JSON.stringify(body), cache: "no-store" }).catch(
-    (cause: unknown) => {
-      throw new ApiError("offline", String(cause));
-    },
-  );
+  const response = await fetch(path, {
+    method,
+    headers,
+    signal,
+    body: body instanceof Blob ? body : JSON.stringify(body),
+    cache: "no-store",
+  }).catch((cause: unknown) => {
+    throw new ApiError("offline", String(cause));
+  });
   if (response.ok) return response;
   const failure = (await response.json().catch(() => null)) as Failure | null;
   throw new ApiError(failure?.error?.code ?? "internal", failure?.error?.message ?? response.statusText);

@@ -15,9 +15,13 @@ const restMS = 200;
 
 /**
  * Calls an operation that only reads, and again when the request changes, when the stack comes
- * back, and after each event for which `outdates` is true.
+ * back, and after each event for which `outdates` is true. With no request it calls nothing.
  */
-export function useQuery<O extends Op>(op: O, request: Request<O>, outdates?: (event: LogEvent) => boolean): Answer<O> {
+export function useQuery<O extends Op>(
+  op: O,
+  request: Request<O> | undefined,
+  outdates?: (event: LogEvent) => boolean,
+): Answer<O> {
   const key = op + JSON.stringify(request);
   const [answer, setAnswer] = useState<Answer<O> & { key: string }>({ key });
   const latest = useRef(outdates);
@@ -25,14 +29,14 @@ export function useQuery<O extends Op>(op: O, request: Request<O>, outdates?: (e
   const ready = online.value;
 
   useEffect(() => {
-    if (!ready) return;
+    if (!ready || !request) return;
     const abort = new AbortController();
     const keep = (next: Answer<O>) => {
       if (!abort.signal.aborted)
         setAnswer((last) => ({ key, reply: last.key === key ? last.reply : undefined, ...next }));
     };
     let [wanted, busy] = [false, false];
-    async function refresh() {
+    const refresh = async () => {
       wanted = true;
       if (busy) return;
       for (busy = true; wanted && !abort.signal.aborted; await sleep(restMS)) {
@@ -45,7 +49,7 @@ export function useQuery<O extends Op>(op: O, request: Request<O>, outdates?: (e
         }
       }
       busy = false;
-    }
+    };
     void refresh();
     const stop = onEvent((event) => {
       if (latest.current?.(event)) void refresh();

@@ -25,6 +25,8 @@ export interface Call {
 export interface Message {
   kind: "message";
   id: string;
+  /** The id of its message.queued. */
+  event: string;
   text: string;
   /** Data URLs. */
   images?: string[];

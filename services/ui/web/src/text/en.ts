@@ -127,6 +127,7 @@ export const en = {
   moreApprovals: (n: number) => `${n} more waiting`,
   reasons: {
     mode: "This mode asks first.",
+    hook: "One of your hooks asks.",
     no_sandbox: "There is no sandbox to confine it.",
     outside_sandbox: "It asks to run outside the sandbox.",
   },
@@ -140,6 +141,16 @@ export const en = {
   alwaysMeans: "“Always” allows, in this folder:",
   refuse: "Refuse",
   refusalNote: "Or say what to do instead (optional)",
+
+  search: "Search",
+  searchHint: "Sessions, commands, and anything that was said",
+  searching: "Searching…",
+  noHits: "Nothing holds all of those words.",
+  moreHits: "Show older matches",
+  archived: "Archived",
+  fork: "fork",
+  forkHere: "Fork from here",
+  forkAndEdit: "Edit in a fork",
 
   commands: "Commands",
   compact: "Summarise the history",

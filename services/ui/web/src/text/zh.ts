@@ -123,6 +123,7 @@ export const zh: typeof en = {
   moreApprovals: (n) => `还有 ${n} 项等待`,
   reasons: {
     mode: "当前模式需要先询问。",
+    hook: "你的一个钩子要求确认。",
     no_sandbox: "没有沙箱可以限制它。",
     outside_sandbox: "它请求在沙箱之外运行。",
   },
@@ -136,6 +137,16 @@ export const zh: typeof en = {
   alwaysMeans: "“始终允许”将在此文件夹放行：",
   refuse: "拒绝",
   refusalNote: "或者说明该怎么做（可不填）",
+
+  search: "搜索",
+  searchHint: "会话、命令，以及对话中的任何内容",
+  searching: "正在搜索…",
+  noHits: "没有同时包含这些词的内容。",
+  moreHits: "显示更早的结果",
+  archived: "已归档",
+  fork: "分叉",
+  forkHere: "从这里分叉",
+  forkAndEdit: "分叉并修改这条消息",
 
   commands: "命令",
   compact: "压缩历史",

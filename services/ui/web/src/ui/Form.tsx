@@ -34,6 +34,7 @@ export function Form({ action, onSubmit, onClose, children }: Props) {
           {t.cancel}
         </button>
         <button class="button primary" disabled={state === "working"}>
+          {state === "working" && <span class="spinner" />}
           {action}
         </button>
       </footer>

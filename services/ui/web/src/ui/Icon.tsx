@@ -3,6 +3,7 @@ import type { ButtonHTMLAttributes } from "preact";
 /** Strokes on a grid of 16. */
 const paths = {
   alert: "M8 2 1.5 13.5h13ZM8 6.5v3M8 11.5v.1",
+  box: "M2 3h12v3H2ZM3 6v7h10V6M6.5 8.5h3",
   branch:
     "M4.5 5v6M4.5 5a1.5 1.5 0 1 0 0-3 1.5 1.5 0 0 0 0 3ZM4.5 14a1.5 1.5 0 1 0 0-3 1.5 1.5 0 0 0 0 3ZM11.5 6.5a1.5 1.5 0 1 0 0-3 1.5 1.5 0 0 0 0 3Zm0 0c0 3-7 1.5-7 4.5",
   chart: "M3 13.5v-5M8 13.5v-11M13 13.5v-8",
@@ -29,6 +30,7 @@ const paths = {
   redo: "M10.5 3 13.5 6l-3 3M13.5 6H6a3.5 3.5 0 0 0 0 7h3",
   retry: "M13.5 8a5.5 5.5 0 1 1-1.8-4.1L13.5 5.5M13.5 2.5v3h-3",
   screen: "M2 3h12v8H2ZM5.5 13.5h5",
+  search: "M7 11.5a4.5 4.5 0 1 0 0-9 4.5 4.5 0 0 0 0 9ZM10.3 10.3l3.2 3.2",
   shield: "M8 1.8 3 3.5v4c0 3.2 2 5.4 5 6.7 3-1.3 5-3.5 5-6.7v-4Z",
   skip: "M3.5 3.5 10 8l-6.5 4.5ZM12.5 3.5v9",
   steer: "M3 3v3.5a3 3 0 0 0 3 3h7M10 6.5l3 3-3 3",

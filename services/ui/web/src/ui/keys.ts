@@ -9,4 +9,4 @@ export const submits = (event: KeyboardEvent) => event.key === "Enter" && !event
 
 export const escapes = (event: KeyboardEvent) => event.key === "Escape" && !composing(event);
 
-export const steerKeys = navigator.userAgent.includes("Mac") ? "⌘↩" : "Ctrl+Enter";
+export const [steerKeys, searchKeys] = navigator.userAgent.includes("Mac") ? ["⌘↩", "⌘K"] : ["Ctrl+Enter", "Ctrl+K"];

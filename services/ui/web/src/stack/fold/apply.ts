@@ -29,6 +29,12 @@ function applyToSession(c: Conversation, event: LogEvent) {
       c.budget = event.data.budget ?? c.budget;
       if (event.data.model) c.model = event.data.model.name;
       break;
+    case "session.renamed":
+      c.title = event.body?.title ?? "";
+      break;
+    case "session.archived":
+      c.archived = event.data.archived;
+      break;
     case "notice.posted":
       put(c, { kind: "notice", id: event.id, about: "told", text: event.body?.text ?? "" });
       break;
@@ -42,7 +48,7 @@ function applyToSession(c: Conversation, event: LogEvent) {
 
 /** Takes the rows of another session's events, and nothing that they left waiting. */
 function inherit(own: Conversation, event: EventOf<"history.inherited">): Conversation {
-  const { start, cwd, mode, model, budget, calls, spent } = own;
+  const { start, cwd, mode, model, budget, archived, calls, spent } = own;
   let c = own;
   for (const past of event.body?.events ?? []) {
     try {
@@ -51,10 +57,10 @@ function inherit(own: Conversation, event: EventOf<"history.inherited">): Conver
       // An imported file may hold anything.
     }
   }
-  Object.assign(c, { start, cwd, mode, model, budget, calls, spent });
+  Object.assign(c, { start, cwd, mode, model, budget, archived, calls, spent });
   if (!event.data.last) return c;
   for (const row of c.rows) {
-    if (row.kind === "call") put(c, { ...row, step: 0, state: "finished" });
+    if (row.kind === "call") put(c, { ...row, step: 0, subagent: undefined, state: "finished" });
     if (row.kind === "retry") put(c, { ...row, due: undefined });
   }
   put(c, { kind: "notice", id: event.id, about: "inherited", text: "" });

@@ -9,10 +9,17 @@ export function applyToQueue(c: Conversation, event: LogEvent) {
       const text = event.body?.text ?? "";
       c.queue = [
         ...c.queue,
-        { kind: "message", id: event.data.message, text, images: event.body?.images, steer: event.data.steer ?? false },
+        {
+          kind: "message",
+          id: event.data.message,
+          event: event.id,
+          text,
+          images: event.body?.images,
+          steer: event.data.steer ?? false,
+        },
       ];
       c.title ||= /.{0,200}/u.exec(text.trimStart())?.[0] ?? "";
-      c.plan = false;
+      c.plan = c.archived = false;
       if (c.hold !== "paused" || !c.turn) c.hold = undefined;
       break;
     }
