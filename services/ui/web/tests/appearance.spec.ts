@@ -51,6 +51,11 @@ test("axe finds no fault in either theme, and the choice of theme lasts", async 
   await expect(page.locator(".approval")).toBeVisible();
   expect(await faults()).toEqual([]);
 
+  await page.keyboard.press("Control+k");
+  await expect(page.getByRole("listbox")).toBeVisible();
+  expect(await faults()).toEqual([]);
+  await page.keyboard.press("Escape");
+
   await page.getByRole("button", { name: "Theme: system" }).click();
   await page.getByRole("button", { name: "Theme: light" }).click();
   await page.reload();
@@ -69,6 +74,11 @@ test.describe("on a Chinese phone", () => {
     await expect(page.getByRole("button", { name: "拒绝" })).toBeInViewport({ ratio: 1 });
     await expect(page.locator("html")).toHaveAttribute("lang", "zh-CN");
     expect(await page.locator(".transcript-scroll").evaluate((box) => box.scrollWidth)).toBeLessThanOrEqual(360);
+
+    await page.getByRole("button", { name: "面板" }).click();
+    await page.getByRole("link", { name: "事件" }).click();
+    await expect(page.locator(".events")).toContainText("approval.requested");
+    await page.keyboard.press("Escape");
 
     await expect(page.locator(".sidebar")).toBeHidden();
     await page.getByRole("button", { name: "会话" }).click();

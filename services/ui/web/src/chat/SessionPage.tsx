@@ -48,6 +48,13 @@ export function SessionPage({ id }: { id: string }) {
         >
           {archived && <span class="badge">{t.archived}</span>}
           {!pane && <Tabs session={session} />}
+          <span class="bar-panes">
+            <IconButton
+              icon="panel"
+              label={t.panes}
+              onClick={() => navigate(sessionLink(id, { pane: panes[0]?.id }))}
+            />
+          </span>
           <SessionMenu session={session} />
         </Bar>
         <Transcript session={session} />

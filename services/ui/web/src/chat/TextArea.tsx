@@ -12,7 +12,7 @@ export function TextArea({ box, ...rest }: Props) {
   }, []);
   // A hidden copy of the text gives the height; no more of it is needed than fills the box.
   return (
-    <div class="text-area" data-text={rest.value.slice(0, 4000)}>
+    <div class="text-area" data-text={rest.value.slice(0, 4000) || rest.placeholder}>
       <textarea ref={box} rows={1} {...rest} />
     </div>
   );

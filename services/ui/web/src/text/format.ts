@@ -2,7 +2,7 @@ import { locale } from "./catalogue";
 import { t } from "./messages";
 
 export function duration(ms: number): string {
-  if (ms < 999.5) return t.milliseconds(Math.round(ms));
+  if (ms < 999.5) return t.milliseconds(Math.max(1, Math.round(ms)));
   if (ms < 9950) return t.seconds(Math.round(ms / 100) / 10);
   const seconds = Math.round(ms / 1000);
   if (seconds < 60) return t.seconds(seconds);
