@@ -26,6 +26,15 @@ func (s *stack) signInToWebChat() {
 	wantEqual(s.t, "exit of login; "+r.stderr, r.code, 0)
 }
 
+// awaitWebReply waits until the adapter has saved the id of a reply that is being written.
+func (s *stack) awaitWebReply(id int) {
+	s.t.Helper()
+	eventually(s.t, "the reply has begun", func() bool {
+		state, _ := os.ReadFile(s.home.Path("deepseek-web.json"))
+		return strings.Contains(string(state), fmt.Sprintf(`"message":%d}`, id))
+	})
+}
+
 func powerShellBlock(command string) string { return "<<<PS>>>\n" + command + "\n<<<END_PS>>>" }
 
 func TestWebChatRunsATaskAcrossARestart(t *testing.T) {
@@ -40,10 +49,7 @@ func TestWebChatRunsATaskAcrossARestart(t *testing.T) {
 		webReply{text: "The answer is 42.", end: "open"},
 	)
 	run := s.start("run", "--mode", "full", "count the fish")
-	eventually(t, "the adapter knows of the endless reply", func() bool {
-		state, _ := os.ReadFile(s.home.Path("deepseek-web.json"))
-		return strings.Contains(string(state), `"message":6}`)
-	})
+	s.awaitWebReply(6)
 	s.kill("adapter")
 	r := run.wait()
 	wantEqual(t, "exit; "+r.stderr, r.code, 0)
@@ -78,10 +84,7 @@ func TestWebChatTakesOneRequestAtATimeAndStops(t *testing.T) {
 	c.play(webReply{text: "Well", end: "endless"})
 	first := s.session(event.Full)
 	s.say(first, "hello")
-	eventually(t, "the reply has begun", func() bool {
-		state, _ := os.ReadFile(s.home.Path("deepseek-web.json"))
-		return strings.Contains(string(state), `"writing"`)
-	})
+	s.awaitWebReply(2)
 	var others []string
 	for i := range 3 {
 		others = append(others, s.session(event.Full))

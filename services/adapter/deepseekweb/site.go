@@ -168,8 +168,18 @@ func (s site) complete(ctx context.Context, message completion, into *stream) *f
 	if failed != nil {
 		return failed
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
+	// A reply can only be stopped by its id, so hanging up waits a little for that.
+	wanted := ctx
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancel(nil)
+	defer context.AfterFunc(wanted, func() {
+		select {
+		case <-into.named:
+		case <-ctx.Done():
+		case <-time.After(stopWait):
+		}
+		cancel(nil)
+	})()
 	idle := &watched{timer: time.AfterFunc(s.idle, func() { cancel(errSilent) }), timeout: s.idle}
 	defer idle.timer.Stop()
 	into.settled = idle.expire

@@ -17,7 +17,8 @@ const maxStream = 64 << 20
 // stream follows one reply.
 type stream struct {
 	editor
-	id      int64 // the reply's own, once the site has said it
+	id      int64         // the reply's own, once the site has said it
+	named   chan struct{} // closed then
 	shown   map[string]*display
 	began   func(id int64)
 	settled func() // the status is final, though the site may yet withdraw the reply
@@ -32,7 +33,7 @@ type display struct {
 func newStream(out provider.Sink) *stream {
 	s := &stream{
 		shown: map[string]*display{thinking: {Writer: out.Reasoning}, answer: {Writer: out.Text}},
-		began: func(int64) {}, settled: func() {},
+		named: make(chan struct{}), began: func(int64) {}, settled: func() {},
 	}
 	s.added = s.show
 	return s
@@ -75,8 +76,9 @@ func (s *stream) read(body io.Reader) *failure {
 			var ready struct {
 				ID int64 `json:"response_message_id"`
 			}
-			if broken = json.Unmarshal([]byte(e.Data), &ready); broken == nil {
+			if broken = json.Unmarshal([]byte(e.Data), &ready); broken == nil && s.id == 0 && ready.ID != 0 {
 				s.id = ready.ID
+				close(s.named)
 				s.began(s.id)
 			}
 		case "hint", "toast":
