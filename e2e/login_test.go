@@ -29,6 +29,10 @@ func (s *stack) login(secret string, args ...string) result {
 func (s *stack) wantNoTrace(secret string) {
 	s.t.Helper()
 	places := map[string]string{"the events": s.ok("events"), "the list": s.ok("login", "--list", "--json"), "the ledger": s.ok("ledger", "--json")}
+	for _, e := range s.events("--type", event.TypeTurnFinished) {
+		places["an export"] += s.ok("sessions", "export", e.Session) + s.ok("sessions", "export", "--format", "jsonl", e.Session)
+	}
+	wantEqual(s.t, "a session was exported", places["an export"] != "", true)
 	if s.supervisor != nil {
 		places["the supervisor's output"] = s.supervisor.stdout.String() + s.supervisor.stderr.String()
 	}

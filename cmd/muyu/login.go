@@ -65,11 +65,12 @@ func (l loginCommand) Run(ctx context.Context, cfg config.Config) error {
 // request gathers what must be known before the adapter is asked.
 func (l loginCommand) request(ctx context.Context) (req api.LoginRequest, err error) {
 	req = api.LoginRequest{Provider: strings.ToLower(l.Provider), Model: l.Model, Browser: l.Browser, AcceptRisk: l.AcceptRisk}
-	if strings.ContainsAny(l.Provider, ":/") {
+	switch {
+	case strings.ContainsAny(l.Provider, ":/"):
 		req.Provider, req.URL = l.Name, l.Provider
-	} else if l.Name != "" {
+	case l.Name != "":
 		return req, errors.New("--name is for a server that is given by its URL")
-	} else if l.Browser && l.Provider == "" {
+	case l.Browser && l.Provider == "":
 		req.Provider = config.DeepSeekWeb
 	}
 	web, interactive := req.Provider == config.DeepSeekWeb, term.IsTerminal(int(os.Stdin.Fd()))

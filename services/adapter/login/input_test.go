@@ -23,10 +23,10 @@ func TestSecretsAsPeoplePasteThem(t *testing.T) {
 
 func TestAddressesAsPeopleTypeThem(t *testing.T) {
 	for typed, want := range map[string]string{
-		"localhost:11434": "http://localhost:11434", " 192.168.1.5:8080/v1/ ": "http://192.168.1.5:8080/v1", "[::1]:1": "http://[::1]:1",
+		"localhost:11434": "http://localhost:11434", "192.168.1.5:8080/v1/": "http://192.168.1.5:8080/v1", "[::1]:1": "http://[::1]:1",
 		"api.example/v1": "https://api.example/v1", "HTTP://box:1/v1/chat/completions": "http://box:1/v1",
 	} {
-		if got, err := readURL(typed); got != want || err != nil {
+		if got, err := readURL(" " + typed + "\n"); got != want || err != nil {
 			t.Errorf("%q: got %q, %v", typed, got, err)
 		}
 	}
