@@ -57,15 +57,11 @@ func (r *registry) announce(_ context.Context, offer api.Announcement) (api.None
 
 // tools lists, by name, the tools of one runner and of the other workers that are alive.
 func (r *registry) tools(ctx context.Context, runner string) ([]event.ToolSpec, error) {
+	if err := r.gather(ctx); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, announceWait)
 	defer cancel()
-	for name, announced := range r.builtIn {
-		select {
-		case <-announced:
-		case <-ctx.Done():
-			return nil, api.Errorf(api.Unavailable, "the %s process has not announced its tools; see `muyu status`", name)
-		}
-	}
 	r.mu.Lock()
 	offers := maps.Clone(r.offers)
 	r.mu.Unlock()
@@ -86,6 +82,24 @@ func (r *registry) tools(ctx context.Context, runner string) ([]event.ToolSpec, 
 	}
 	slices.SortStableFunc(tools, func(a, b event.ToolSpec) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(tools, func(a, b event.ToolSpec) bool { return a.Name == b.Name }), nil
+}
+
+// gather waits for the built-in workers, and then for the MCP servers and plugins to be as the home's files say.
+func (r *registry) gather(ctx context.Context) error {
+	patience, cancel := context.WithTimeout(ctx, announceWait)
+	defer cancel()
+	for name, announced := range r.builtIn {
+		select {
+		case <-announced:
+		case <-patience.Done():
+			return api.Errorf(api.Unavailable, "the %s process has not announced its tools; see `muyu status`", name)
+		}
+	}
+	// While the tools process is down, the other workers' tools still work.
+	if sources, _ := api.SyncSources.Call(ctx, r.conn, api.SyncRequest{}); sources.Problem != "" {
+		return api.Errorf(api.Invalid, "%s", sources.Problem)
+	}
+	return nil
 }
 
 // address says where a call goes, for a session that is tied to the given runner.

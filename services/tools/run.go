@@ -32,6 +32,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	}
 	fish, keepLedger := serveFish(cfg, conn)
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(serveSources(ctx, cfg, conn))
 	group.Go(func() error { return keepLedger(ctx) })
 	group.Go(func() error { return tool.Serve(ctx, conn, cfg.Log, self, append(web, fish...)) })
 	return group.Wait()

@@ -1,8 +1,80 @@
 package config
 
-// MCP is the [mcp] section.
-type MCP struct{}
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
 
-func defaultMCP() MCP { return MCP{} }
+	"github.com/muyu-harness/muyu/shared/textfile"
+)
 
-func (MCP) check() error { return nil }
+// MCP is the [mcp] section. It holds for plugins' workers too.
+type MCP struct {
+	// StartWait is the seconds that a new session waits for a server whose tools are not known yet.
+	StartWait int `toml:"start_wait_s"`
+	// CallTimeout is the seconds after which a call fails.
+	CallTimeout int `toml:"call_timeout_s"`
+}
+
+func defaultMCP() MCP { return MCP{StartWait: 5, CallTimeout: 120} }
+
+func (m MCP) check() error {
+	return errors.Join(within("mcp.start_wait_s", m.StartWait, 0, 120), within("mcp.call_timeout_s", m.CallTimeout, 1, 86400))
+}
+
+// Server is an MCP server, as mcp.json or a plugin declares it.
+type Server struct {
+	Type     string            `json:"type" toml:"type"`
+	Command  string            `json:"command" toml:"command"`
+	Args     []string          `json:"args" toml:"args"`
+	Env      map[string]string `json:"env" toml:"env"`
+	Cwd      string            `json:"cwd" toml:"-"`
+	URL      string            `json:"url" toml:"url"`
+	Headers  map[string]string `json:"headers" toml:"headers"`
+	Disabled bool              `json:"disabled" toml:"-"`
+}
+
+// Transport is "stdio", "http" or "sse".
+func (s Server) Transport() (string, error) {
+	kind := strings.NewReplacer("streamable", "", "-", "", "_", "").Replace(strings.ToLower(s.Type))
+	switch {
+	case (s.Command == "") == (s.URL == ""):
+		return "", errors.New(`it needs either a "command" or a "url"`)
+	case s.Command != "" && (kind == "" || kind == "stdio"):
+		return "stdio", nil
+	case s.URL != "" && (kind == "" || kind == "http" || kind == "sse"):
+		return cmp.Or(kind, "http"), nil
+	}
+	return "", fmt.Errorf(`its "type" is %q, but must be stdio with a command, or http or sse with a url`, s.Type)
+}
+
+// Servers reads the home's mcp.json anew. Other clients keep keys of their own in such a file, so unknown ones pass.
+func (c Config) Servers() (map[string]Server, error) {
+	path := c.Home.Path("mcp.json")
+	text, err := textfile.Read(path, 1<<20)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var file struct {
+		Servers map[string]Server `json:"mcpServers"`
+	}
+	var keys map[string]json.RawMessage
+	err = cmp.Or(json.Unmarshal(text, &file), json.Unmarshal(text, &keys))
+	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", 1+bytes.Count(text[:broken.Offset], []byte("\n")), err)
+	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the file"), wrong.Value)
+	} else if file.Servers == nil && len(keys) > 0 {
+		err = errors.New(`the servers must be under the key "mcpServers"`)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w (see docs/mcp-servers.md)", path, err)
+	}
+	return file.Servers, nil
+}

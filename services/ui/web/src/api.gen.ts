@@ -647,6 +647,10 @@ export interface OpsByName {
   "session.stop": { request: StopRequest; reply: Done };
   /** Make a dashboard link that works once, within ten minutes. */
   "signin.create": { request: None; reply: SignIn };
+  /** List the MCP servers and plugins' workers, with their state and tools. */
+  "source.list": { request: None; reply: SourceList };
+  /** Read `mcp.json` and the plugins anew, start and stop what has changed, and wait briefly for new tools. With `wait`, wait until none is starting. */
+  "source.sync": { request: SyncRequest; reply: SourceList };
   /** List the tools that workers offer now. */
   "tool.list": { request: None; reply: ToolList };
   /** Call a tool as the user, with no approval and no sandbox, and wait for its result unless `detach` is set. */
@@ -807,6 +811,23 @@ export type Skill = {
   problem?: string;
 };
 
+export type Source = {
+  name: string;
+  kind: string;
+  plugin?: string;
+  state: SourceState;
+  problem?: string;
+  restarts: number;
+  tools: Array<string> | null;
+};
+
+export type SourceList = {
+  sources: Array<Source> | null;
+  problem?: string;
+};
+
+export type SourceState = "idle" | "starting" | "ready" | "failed" | "disabled";
+
 export type StartRequest = {
   session?: string;
   cwd: string;
@@ -863,6 +884,10 @@ export type Summary = {
   status: Status;
   updated: string;
   seq: number;
+};
+
+export type SyncRequest = {
+  wait?: boolean;
 };
 
 export type TiYong = {
@@ -952,6 +977,8 @@ export const routes = {
   "session.start": ["POST", "/api/sessions"],
   "session.stop": ["POST", "/api/sessions/:session/stop"],
   "signin.create": ["POST", "/api/signin/codes"],
+  "source.list": ["GET", "/api/sources"],
+  "source.sync": ["POST", "/api/sources/sync"],
   "tool.list": ["GET", "/api/tools"],
   "tool.run": ["POST", "/api/tools/:tool"],
   "workspace.guidance": ["GET", "/api/workspace/guidance"],

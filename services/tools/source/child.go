@@ -1,0 +1,93 @@
+package source
+
+import (
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/muyu-harness/muyu/shared/keeper"
+)
+
+const (
+	maxLastWords = 2 << 10
+	// exitGrace is how long a child has to leave by itself once its input is closed.
+	exitGrace = 200 * time.Millisecond
+)
+
+// Command is a program to run, with no shell. A relative path is taken from Dir.
+type Command struct {
+	Args, Env []string
+	Dir       string
+}
+
+// Child is a running program that speaks on its standard input and output. It dies with this process.
+type Child struct {
+	*keeper.Process
+	reading   sync.WaitGroup
+	lastWords []byte // the end of its standard error
+	stop      sync.Once
+	left      bool // it exited by itself
+}
+
+// Start starts the command. The caller must Stop it.
+func (c Command) Start(pool *keeper.Pool) (*Child, error) {
+	program := c.Args[0]
+	if filepath.Base(program) != program && !filepath.IsAbs(program) {
+		program = filepath.Join(c.Dir, program)
+	}
+	program, err := exec.LookPath(program)
+	if err != nil {
+		return nil, err
+	}
+	p, err := pool.Start(keeper.Spec{Args: slices.Concat([]string{program}, c.Args[1:]), Env: c.Env, Dir: c.Dir, Input: true, Apart: true})
+	if err != nil {
+		return nil, err
+	}
+	child := &Child{Process: p}
+	child.reading.Go(func() { _, _ = io.Copy((*tail)(&child.lastWords), p.Errors) })
+	return child, nil
+}
+
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-maxLastWords):]
+	return len(p), nil
+}
+
+// Stop ends the child and all that it started, and returns cause with the child's exit code and last words.
+func (c *Child) Stop(cause error) error {
+	c.stop.Do(func() {
+		_ = c.Input.Close()
+		select {
+		case <-c.Exited():
+			c.left = true
+		case <-time.After(exitGrace):
+		}
+		c.Kill()
+		select {
+		case <-c.Gone():
+			defer time.AfterFunc(exitGrace, func() { _ = c.Errors.Close() }).Stop() // a stranger may hold the pipe
+			c.reading.Wait()
+		case <-time.After(keeper.KillLimit):
+		}
+		c.Close()
+		c.reading.Wait()
+	})
+	if cause == nil {
+		return nil
+	}
+	if c.left && c.Code() != 0 {
+		cause = fmt.Errorf("%w (exit code %d)", cause, c.Code())
+	}
+	if words := strings.TrimSpace(strings.ToValidUTF8(string(c.lastWords), "")); words != "" {
+		cause = fmt.Errorf("%w; it said: %s", cause, words)
+	}
+	return cause
+}

@@ -1,0 +1,5 @@
+// Package version says which release of Muyu this is.
+package version
+
+// Version is the release's number, as MAJOR.MINOR.PATCH.
+const Version = "0.1.0"
