@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"strings"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/report"
+	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/event"
 )
 
 type ledgerCommand struct {
@@ -24,13 +27,18 @@ func (l ledgerCommand) Run(ctx context.Context, cfg config.Config) error {
 		return err
 	}
 	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {
-		ledger, err := api.ReadLedger.Insist(ctx, c.Conn, req)
-		switch {
-		case err != nil:
+		reply, err := api.ReadLedger.Forward(ctx, c.Conn, event.JSON(req))
+		if err != nil {
 			return err
-		case l.JSON:
-			return printJSON(ledger)
-		case l.CSV:
+		}
+		if l.JSON {
+			return terminal.WriteJSON(os.Stdout, reply)
+		}
+		var ledger api.LedgerReport
+		if err := json.Unmarshal(reply, &ledger); err != nil {
+			return err
+		}
+		if l.CSV {
 			return report.WriteCSV(os.Stdout, ledger)
 		}
 		return report.WriteText(os.Stdout, ledger)
