@@ -53,7 +53,7 @@ func withClient(ctx context.Context, cfg config.Config, use func(context.Context
 		}
 	}()
 	err = use(ctx, c)
-	if err != nil && errors.Is(context.Cause(ctx), errStackGone) {
+	if err != nil && !errors.Is(err, exitInterrupted) && errors.Is(context.Cause(ctx), errStackGone) {
 		err = errStackGone
 	}
 	cancel(nil)

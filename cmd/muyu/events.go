@@ -25,7 +25,10 @@ func (e eventsCommand) Run(ctx context.Context, cfg config.Config) error {
 		return err
 	}
 	out := bufio.NewWriterSize(os.Stdout, 64<<10)
-	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {
+	return withClient(ctx, cfg, func(whileUp context.Context, c *client) error {
+		if !e.Follow { // a follower goes on when the stack is started again
+			ctx = whileUp
+		}
 		return eventlog.Each(ctx, c.Conn, q, e.Follow, func(records []eventlog.Record) error {
 			for _, r := range records {
 				if err := terminal.WriteJSON(out, r); err != nil {

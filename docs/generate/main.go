@@ -5,6 +5,7 @@ package main
 
 import (
 	"embed"
+	"encoding/json"
 	"errors"
 	"log"
 	"os"
@@ -30,28 +31,48 @@ func main() {
 			log.Fatal(err)
 		}
 	}
+	for name, document := range map[string]any{"events.schema.json": eventSchema(), "openapi.json": openAPI()} {
+		text, err := json.MarshalIndent(document, "", " ")
+		if err = errors.Join(err, os.WriteFile("../"+name, append(text, '\n'), 0o644)); err != nil {
+			log.Fatal(err)
+		}
+	}
 }
 
 // fields lists a struct's JSON fields, with ? after those that may be absent.
 func fields(t reflect.Type) string {
-	if t == nil || t.Kind() != reflect.Struct {
-		return ""
-	}
 	var names []string
-	for _, field := range reflect.VisibleFields(t) {
-		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name == "" || name == "-" {
-			continue
+	for _, f := range jsonFields(t) {
+		if f.optional {
+			f.name += "?"
 		}
-		if options != "" {
-			name += "?"
+		if f.name = "`" + f.name + "`"; f.kind.Kind() == reflect.String && f.kind.Implements(reflect.TypeFor[enum]()) {
+			f.name += " (" + strings.Join(reflect.Zero(f.kind).Interface().(enum).Values(), ", ") + ")"
 		}
-		if name = "`" + name + "`"; field.Type.Implements(reflect.TypeFor[enum]()) && field.Type.Kind() == reflect.String {
-			name += " (" + strings.Join(reflect.Zero(field.Type).Interface().(enum).Values(), ", ") + ")"
-		}
-		names = append(names, name)
+		names = append(names, f.name)
 	}
 	return strings.Join(names, ", ")
+}
+
+type field struct {
+	name     string
+	kind     reflect.Type
+	optional bool
+}
+
+func jsonFields(t reflect.Type) (list []field) {
+	if t == nil || t.Kind() != reflect.Struct {
+		return nil
+	}
+	for f := range t.Fields() {
+		switch name, options, _ := strings.Cut(f.Tag.Get("json"), ","); {
+		case f.Anonymous && name == "":
+			list = append(list, jsonFields(f.Type)...)
+		case name != "" && name != "-":
+			list = append(list, field{name, f.Type, options != ""})
+		}
+	}
+	return list
 }
 
 type enum interface{ Values() []string }

@@ -15,15 +15,9 @@ import (
 	"github.com/muyu-harness/muyu/shared/live"
 )
 
-type streamRequest struct {
-	api.Query
-	Follow *bool `json:"follow"` // true unless given
-	Live   bool  `json:"live"`
-}
-
 func mountEvents(server *httpd.Server, conn *api.Conn) {
 	server.Route(http.MethodGet, "/api/events", api.Read, func(c echo.Context) error {
-		req, err := httpd.Bind[streamRequest](c)
+		req, err := httpd.Bind[api.StreamQuery](c)
 		if err != nil {
 			return err
 		}
@@ -45,7 +39,7 @@ func mountEvents(server *httpd.Server, conn *api.Conn) {
 	})
 }
 
-func streamEvents(ctx context.Context, conn *api.Conn, req streamRequest, stream *httpd.Stream) error {
+func streamEvents(ctx context.Context, conn *api.Conn, req api.StreamQuery, stream *httpd.Stream) error {
 	var relay sync.WaitGroup
 	defer relay.Wait()
 	ctx, cancel := context.WithCancel(ctx)

@@ -32,6 +32,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	sessions := eventlog.Project(conn, cfg.Home, sessionsFold())
 	words := fulltext.New(conn, cfg.Home.Path("projections", "search"))
 	serveArchive(cfg, conn, server, sessions, words)
+	serveSubscribers(conn, cfg.Home)
 	serveSignIn(server, conn, secret.Token(api.Owner))
 	server.Mount(conn, func(api.Spec) bool { return true })
 	mountEvents(server, conn)

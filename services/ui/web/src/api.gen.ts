@@ -651,6 +651,10 @@ export interface OpsByName {
   "source.list": { request: None; reply: SourceList };
   /** Read `mcp.json` and the plugins anew, start and stop what has changed, and wait briefly for new tools. With `wait`, wait until none is starting. */
   "source.sync": { request: SyncRequest; reply: SourceList };
+  /** List the named subscribers, with their lag and last error. */
+  "subscriber.list": { request: None; reply: SubscriberList };
+  /** Forget the position of a subscriber that is not running. */
+  "subscriber.remove": { request: SubscriberRef; reply: None };
   /** List the tools that workers offer now. */
   "tool.list": { request: None; reply: ToolList };
   /** Call a tool as the user, with no approval and no sandbox, and wait for its result unless `detach` is set. */
@@ -872,6 +876,26 @@ export type StrikeRequest = {
   silent?: boolean;
 };
 
+export type Subscriber = {
+  name: string;
+  type: string;
+  session?: string;
+  cursor: number;
+  lag: number;
+  running: boolean;
+  failing?: boolean;
+  error?: string;
+  error_at?: string;
+};
+
+export type SubscriberList = {
+  subscribers: Array<Subscriber> | null;
+};
+
+export type SubscriberRef = {
+  name: string;
+};
+
 export type Summary = {
   session: string;
   title: string;
@@ -979,6 +1003,8 @@ export const routes = {
   "signin.create": ["POST", "/api/signin/codes"],
   "source.list": ["GET", "/api/sources"],
   "source.sync": ["POST", "/api/sources/sync"],
+  "subscriber.list": ["GET", "/api/subscribers"],
+  "subscriber.remove": ["DELETE", "/api/subscribers/:name"],
   "tool.list": ["GET", "/api/tools"],
   "tool.run": ["POST", "/api/tools/:tool"],
   "workspace.guidance": ["GET", "/api/workspace/guidance"],
