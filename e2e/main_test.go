@@ -67,7 +67,7 @@ func TestScripts(t *testing.T) {
 }
 
 // need returns a program's path. Without it the test is skipped, or in CI fails.
-func need(t *testing.T, program string) string {
+func need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)
 	if err != nil && os.Getenv("CI") == "true" {
@@ -79,7 +79,7 @@ func need(t *testing.T, program string) string {
 }
 
 // reference returns the path of reference material beside the repository, or skips the test.
-func reference(t *testing.T, elem ...string) string {
+func reference(t testing.TB, elem ...string) string {
 	t.Helper()
 	path, err := filepath.Abs(filepath.Join(append([]string{"..", "..", "shared"}, elem...)...))
 	if _, statErr := os.Stat(path); err != nil || statErr != nil {
@@ -89,7 +89,7 @@ func reference(t *testing.T, elem ...string) string {
 }
 
 // eventually waits for something that the log does not show, such as a process ending.
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -98,7 +98,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func wantText(t *testing.T, text string, parts ...string) {
+func wantText(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
@@ -107,7 +107,7 @@ func wantText(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func wantEqual[T comparable](t *testing.T, what string, got, want T) {
+func wantEqual[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Errorf("%s: got %#v, want %#v", what, got, want)

@@ -23,7 +23,7 @@ type object = map[string]any
 // DeepSeek would refuse gets a 400, and fails the test.
 type model struct {
 	*httptest.Server
-	t *testing.T
+	t testing.TB
 
 	mu       sync.Mutex
 	respond  func(request) reply
@@ -81,7 +81,7 @@ func runs(commands ...string) (r reply) {
 	return r
 }
 
-func newModel(t *testing.T) *model {
+func newModel(t testing.TB) *model {
 	m := &model{t: t}
 	m.play()
 	m.Server = httptest.NewServer(m)

@@ -26,7 +26,7 @@ var services = []string{"bus", "adapter", "agent", "runner", "tools", "ui"}
 // stack is a home, a workspace and a stand-in model of a test's own. Until up is
 // called, each command starts the services on demand.
 type stack struct {
-	t          *testing.T
+	t          testing.TB
 	home       home.Dir
 	dir        string   // the workspace, where commands run
 	env        []string // append to it before starting anything
@@ -37,8 +37,10 @@ type stack struct {
 }
 
 // newStack also makes the test parallel.
-func newStack(t *testing.T) *stack {
-	t.Parallel()
+func newStack(t testing.TB) *stack {
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
@@ -89,7 +91,7 @@ func (s *stack) read(name string) string {
 
 type process struct {
 	*exec.Cmd
-	t              *testing.T
+	t              testing.TB
 	stdout, stderr output
 	ended          chan struct{}
 }
