@@ -22,7 +22,7 @@ const webToken = "web+Token/0123456789abcdef"
 // finished, or a message while it is writing another reply fails the test.
 type webChat struct {
 	*httptest.Server
-	t *testing.T
+	t testing.TB
 
 	mu       sync.Mutex
 	replies  []webReply
