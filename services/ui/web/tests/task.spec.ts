@@ -66,7 +66,7 @@ test("a folder that does not exist is named, and the message waits for a good on
 
 test("a !command runs with no model, shows live output, and is stopped by Esc", async ({ page, start }) => {
   await start();
-  await expect(page.locator(".note.warn")).toContainText("DEEPSEEK_API_KEY");
+  await expect(page.getByRole("button", { name: "No model is ready" })).toBeVisible();
   await say(page, "!echo $((40 + 2)); sleep 600");
   await expect(calls(page).locator(".output")).toHaveText("42");
   await page.reload();
