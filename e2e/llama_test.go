@@ -58,8 +58,11 @@ func TestRealModelWithTextProtocol(t *testing.T) {
 	for _, f := range all[event.ModelFailed](s) {
 		wantText(t, "malformed length empty", f.Code)
 	}
+}
 
-	// Shown the form a few times, even a very small model repeats it.
+// Shown the form a few times, even a very small model repeats it.
+func TestRealModelCallsAToolInText(t *testing.T) {
+	s := llamaStack(t, textOnly).up()
 	var messages []object
 	for _, city := range []string{"Rome", "Oslo", "Lima"} {
 		messages = append(messages, object{"role": "user", "content": "What is the weather in " + city + "?"},

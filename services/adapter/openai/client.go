@@ -121,6 +121,8 @@ func (c *Client) request(ctx context.Context, req provider.Request, q quirks) *h
 		r.ContentLength += int64(len(part))
 	}
 	r.Header.Set("Content-Type", "application/json")
+	// This is not sent. It lets net/http try a new connection when the server has closed a kept one, as llama.cpp does.
+	r.Header["Idempotency-Key"] = nil
 	return r
 }
 
