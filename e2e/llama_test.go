@@ -12,7 +12,7 @@ import (
 )
 
 // llamaStack skips the test unless TEST_GGUF names a chat model for llama.cpp.
-func llamaStack(t *testing.T, settings string) *stack {
+func llamaStack(t *testing.T, settings, repeatPenalty string) *stack {
 	gguf := os.Getenv("TEST_GGUF")
 	if gguf == "" {
 		t.Skip("opt in with TEST_GGUF")
@@ -24,7 +24,7 @@ func llamaStack(t *testing.T, settings string) *stack {
 	s.must(free.Close())
 	_, port, _ := net.SplitHostPort(addr)
 	s.launch(exec.Command(need(t, "llama-server"), "--model", gguf, "--host", "127.0.0.1", "--port", port,
-		"--ctx-size", "4096", "--parallel", "1", "--threads", "1", "--temp", "0", "--repeat-penalty", "1.2", "--jinja"))
+		"--ctx-size", "4096", "--parallel", "1", "--threads", "1", "--temp", "0", "--repeat-penalty", repeatPenalty, "--jinja"))
 	eventually(t, "the model is loaded", func() bool {
 		response, err := http.Get("http://" + addr + "/health")
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
@@ -34,7 +34,7 @@ func llamaStack(t *testing.T, settings string) *stack {
 }
 
 func TestRealModelServer(t *testing.T) {
-	s := llamaStack(t, "")
+	s := llamaStack(t, "", "1.2")
 	answer := s.ok("run", "--mode", "plan", "What is the capital of France? Answer in one word.")
 	t.Logf("the model said %q", answer)
 	wantText(t, answer, "Paris")
@@ -50,7 +50,7 @@ func TestRealModelServer(t *testing.T) {
 
 // How well a model keeps to the protocol is its own affair, so that is only logged.
 func TestRealModelWithTextProtocol(t *testing.T) {
-	s := llamaStack(t, textOnly).up()
+	s := llamaStack(t, textOnly, "1.2").up()
 	s.write("notes.txt", "The password is fish.")
 	// On a CPU this may take minutes, so it has no deadline of its own.
 	said, err := s.command("run", "--mode", "plan", "--max-steps", "3", "Read the file notes.txt.").CombinedOutput()
@@ -62,7 +62,7 @@ func TestRealModelWithTextProtocol(t *testing.T) {
 
 // Shown the form a few times, even a very small model repeats it.
 func TestRealModelCallsAToolInText(t *testing.T) {
-	s := llamaStack(t, textOnly).up()
+	s := llamaStack(t, textOnly, "1").up()
 	var messages []object
 	for _, city := range []string{"Rome", "Oslo", "Lima"} {
 		messages = append(messages, object{"role": "user", "content": "What is the weather in " + city + "?"},
