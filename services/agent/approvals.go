@@ -52,9 +52,11 @@ func (a *agent) revoke(ctx context.Context, req api.RevokeRequest) (api.None, er
 	if !slices.Contains(rules, req.Rule) {
 		return api.None{}, api.Errorf(api.NotFound, "this folder has no rule %q", req.Rule)
 	}
-	revoked := event.PermissionRevoked{Project: project}
-	revoked.Body.Rule = req.Rule
-	if _, err := eventlog.Append(ctx, a.conn, event.New(event.NewID(), "", revoked)); err != nil {
+	var revoked []event.Event
+	if err := a.index.View(ctx, func(x *index, _ int64) { revoked = x.revocations(project, req.Rule) }); err != nil {
+		return api.None{}, err
+	}
+	if _, err := eventlog.Append(ctx, a.conn, revoked...); err != nil {
 		return api.None{}, err
 	}
 	return api.None{}, a.index.View(ctx, func(*index, int64) {})

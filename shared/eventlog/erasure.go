@@ -40,6 +40,8 @@ func Outdate(ctx context.Context, dir home.Dir, seq int64) error {
 func savedBefore(path string, seq int64) bool {
 	var saved snapshot[struct{}]
 	data, err := os.ReadFile(path)
-	_ = json.Unmarshal(data, &saved) // a torn file has no cursor
-	return !errors.Is(err, fs.ErrNotExist) && saved.Cursor < seq
+	if err != nil || json.Unmarshal(data, &saved) != nil { // a torn file may be from any time
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return saved.Log != "" && saved.Cursor < seq // a cache that is not made from the log names none
 }

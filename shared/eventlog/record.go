@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"github.com/muyu-harness/muyu/shared/api"
@@ -39,10 +40,12 @@ func (r Record) withBody(ctx context.Context, conn *api.Conn) (Record, error) {
 	}
 	at := bytes.LastIndex(r, []byte(key))
 	req := api.BlobRequest{Blob: string(r[at+len(key) : len(r)-len(end)])}
-	whole := append(r[:at:at], `,"body":`...)
+	whole := slices.Concat(r[:at], []byte(`,"body":`))
 	for {
 		chunk, err := api.ReadBlob.Insist(ctx, conn, req)
-		if err != nil {
+		if api.Is(err, api.NotFound) { // its session has been deleted since
+			return append(r[:at:at], '}'), nil
+		} else if err != nil {
 			return nil, err
 		}
 		whole = append(whole, chunk.Data...)

@@ -30,9 +30,10 @@ func Cut(events []event.Event, at string, before bool) ([]event.Event, error) {
 	if before {
 		return events[:i], nil
 	}
-	for i++; i < len(events) && !interposes(events[i]); i++ {
+	if next := slices.IndexFunc(events[i+1:], interposes); next >= 0 {
+		return events[:i+1+next], nil
 	}
-	return events[:i], nil
+	return events, nil
 }
 
 // enters reports whether e can take a message from the queue into the history.

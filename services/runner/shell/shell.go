@@ -63,6 +63,7 @@ func Start(cfg config.Config, conn *api.Conn) (*Shell, error) {
 	if err := s.openJournal(); err != nil {
 		return nil, err
 	}
+	api.EraseJobs.Handle(conn, s.erase)
 	api.ListJobs.Handle(conn, func(_ context.Context, q api.JobQuery) (api.JobList, error) {
 		return api.JobList{Jobs: s.jobs.list(q)}, nil
 	})
