@@ -262,6 +262,27 @@ func TestAStepWhoseRunnerWasKilledCanBeUndone(t *testing.T) {
 	wantEqual(t, "the files", s.read("a")+s.read("gone")+s.read("d")+s.read("first"), "1\nkept\nmine\nfirst\n")
 }
 
+func TestNoWriteEscapesUndoThroughAKill(t *testing.T) {
+	s := newStack(t).up()
+	want := s.snapshot()
+	var replies []reply
+	for i := range 20 {
+		replies = append(replies, calls("write", object{"path": fmt.Sprint("f", i), "content": "x"}))
+	}
+	s.model.play(replies...)
+	session := s.session(event.Full)
+	s.say(session, "work")
+	for _, name := range []string{"f2", "f10"} {
+		eventually(t, name+" is written or given up", func() bool { return s.read(name) != "" || len(s.model.requests()) > 12 })
+		s.kill("runner")
+	}
+	await[event.TurnFinished](s, session, 0)
+	for range do(s, api.ShowChanges, api.ChangesRequest{Session: session}).Steps {
+		do(s, api.UndoStep, api.UndoRequest{Session: session})
+	}
+	wantEqual(t, "with every step undone", s.snapshot(), want)
+}
+
 func TestAKillBetweenCallsBlamesNoStep(t *testing.T) {
 	s := newStack(t).up()
 	s.write("d", "1\n")

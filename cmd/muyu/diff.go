@@ -29,15 +29,21 @@ func (d diffCommand) Run(ctx context.Context, cfg config.Config) error {
 		if d.Steps {
 			req.Limit = 1
 		}
-		all := api.Changes{Files: []api.FileDiff{}}
+		all, files := api.Changes{Files: []api.FileDiff{}}, 0
 		for more := true; more; more = req.Start != "" {
 			page, err := api.ShowChanges.Call(ctx, c.Conn, req)
 			if err != nil {
 				return err
 			}
-			all.Steps, all.Files, req.Start = page.Steps, append(all.Files, page.Files...), page.Next
+			all.Steps, req.Start, files = page.Steps, page.Next, files+len(page.Files)
 			if d.Steps {
 				break
+			} else if d.JSON {
+				all.Files = append(all.Files, page.Files...)
+				continue
+			}
+			for _, f := range page.Files {
+				printPatch(f)
 			}
 		}
 		switch {
@@ -47,13 +53,8 @@ func (d diffCommand) Run(ctx context.Context, cfg config.Config) error {
 			return printJSON(all)
 		case len(all.Steps) == 0 && step > 0:
 			fmt.Fprintf(os.Stderr, "The session has no step %d that changed files.\n", step)
-		case len(all.Steps) == 0 || len(all.Files) == 0 && !d.Steps:
+		case len(all.Steps) == 0 || files == 0 && !d.Steps:
 			fmt.Fprintln(os.Stderr, "No changes to show.")
-		}
-		for _, f := range all.Files {
-			if !d.Steps {
-				printPatch(f)
-			}
 		}
 		for _, s := range all.Steps {
 			if d.Steps {
@@ -75,7 +76,9 @@ func describeStep(s api.Step) string {
 	if more := s.Files - len(s.Paths); more > 0 {
 		text += fmt.Sprintf(" and %d more", more)
 	}
-	if s.Undone {
+	if s.Files == 0 {
+		text += " (nothing captured)"
+	} else if s.Undone {
 		text += " (undone)"
 	}
 	return text

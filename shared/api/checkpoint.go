@@ -30,7 +30,7 @@ var EraseCheckpoints = declare[SessionRef, None](Spec{
 })
 
 // MaxDiffFiles is the highest limit of a ChangesRequest.
-const MaxDiffFiles = 10_000
+const MaxDiffFiles = 3000
 
 // ChangesRequest selects the steps From to To, inclusive; 0 leaves that end open.
 type ChangesRequest struct {

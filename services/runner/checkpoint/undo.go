@@ -4,11 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 
-	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/eventlog"
@@ -81,24 +77,10 @@ func (r *Recorder) undoInTurn(w *workspace, req api.UndoRequest, redo bool) (rep
 // carryOut makes the planned changes, and tells the model. It can be repeated from any point.
 func (r *Recorder) carryOut(w *workspace, session string, s *step, started event.UndoStarted) (event.UndoFinished, error) {
 	finished := event.UndoFinished{Undo: started.Undo, Step: started.Step, Redo: started.Redo}
-	// What goes must go before its folder, and what comes must come after it.
-	var removals, others []event.FileChange
-	for _, c := range started.Body.Changes {
-		if c.After == nil {
-			removals = append(removals, c)
-		} else {
-			others = append(others, c)
-		}
-	}
-	slices.Reverse(removals)
 	r.touch(w, started.Body.Changes)
-	for _, c := range append(removals, others...) {
-		if err := r.ctx.Err(); err != nil {
-			return finished, err
-		}
-		if err := w.make(c, started.Undo); err != nil {
-			finished.Body.Left = append(finished.Body.Left, event.Obstacle{Path: c.Path, Reason: disk.Cause(err)})
-		}
+	finished.Body.Left = w.makeAll(r.ctx, started.Body.Changes, started.Undo)
+	if err := r.ctx.Err(); err != nil {
+		return finished, err
 	}
 	finished.Complete = len(finished.Body.Left) == 0
 	_, err := eventlog.Append(r.ctx, r.conn,
@@ -106,36 +88,6 @@ func (r *Recorder) carryOut(w *workspace, session string, s *step, started event
 		event.New(started.Undo+".notice", session, notice(s, started, finished)))
 	return finished, err
 }
-
-// make carries out one change, unless that is done already or the path has changed since the plan.
-func (w *workspace) make(c event.FileChange, id string) error {
-	path := disk.Path(w.folder, c.Path)
-	current, err := disk.Load(path)
-	if c.After == nil && errors.Is(err, disk.ErrNotFolder) {
-		return nil // it has gone, and a file has taken its folder's place
-	} else if err != nil {
-		return err
-	}
-	now := versionOf(current)
-	switch {
-	case equal(now, c.After):
-		return nil
-	case equal(now, c.Before):
-	// These two are half way: a folder with its first mode, or nothing between a file and a folder.
-	case isFolder(current) && c.After != nil && c.After.Mode.IsDir():
-	case current == nil && c.Before.Mode.IsDir() != c.After.Mode.IsDir():
-	default:
-		_ = os.Remove(filepath.Join(filepath.Dir(path), disk.TempName(id)))
-		return errors.New("it was changed meanwhile")
-	}
-	next, err := w.store.load(c.After)
-	if err != nil {
-		return err
-	}
-	return disk.Replace(path, current, next, id)
-}
-
-func equal(a, b *event.FileVersion) bool { return a == b || a != nil && b != nil && *a == *b }
 
 func notice(s *step, started event.UndoStarted, finished event.UndoFinished) event.NoticePosted {
 	kind, what := "undo", "The user undid your %s call (call %d of this session). Do not repeat it unless asked."
