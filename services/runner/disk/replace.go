@@ -32,7 +32,7 @@ func Replace(path string, old, next *File, id string) error {
 	prepared := next != nil && !next.Mode.IsDir()
 	if prepared {
 		_ = root.Remove(temp)
-		defer root.Remove(temp)
+		defer func() { _ = root.Remove(temp) }()
 		if err := prepare(root, temp, name, next); err != nil {
 			return err
 		}

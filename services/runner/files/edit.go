@@ -28,9 +28,10 @@ func (a editArgs) subject() string { return a.Path }
 
 func (t tools) edit(ctx context.Context, call api.Call, args editArgs) (tool.Result, error) {
 	old, next := text.LF(strings.TrimPrefix(args.Old, text.BOM)), text.LF(strings.TrimPrefix(args.New, text.BOM))
-	if old == "" {
+	switch old {
+	case "":
 		return tool.Result{}, refuse("bad_arguments", `"old" is empty; give the text to replace, or use write for a whole file`)
-	} else if old == next {
+	case next:
 		return tool.Result{}, refuse("bad_arguments", `"old" and "new" are the same, line endings aside; there is nothing to change`)
 	}
 	d, err := t.open(call, args.Path, sandbox.Policy.CanWrite)

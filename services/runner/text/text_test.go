@@ -63,7 +63,7 @@ func TestAPatchLeadsFromOneTextToTheOther(t *testing.T) {
 			case '@':
 				var from, to int
 				_, _ = fmt.Sscanf(line, "@@ -%d", &from)
-				_, _ = fmt.Sscanf(line[strings.Index(line, "+"):], "+%d", &to)
+				_, _ = fmt.Sscanf(strings.Fields(line)[2], "+%d", &to)
 				if got, at = append(got, old[at:from-1]...), from-1; len(got) != to-1 {
 					t.Fatalf("%q is misnumbered", line)
 				}
