@@ -47,7 +47,7 @@ func (d *desk) tokenFromBrowser(ctx context.Context, site string) (token string,
 	case ctx.Err() != nil || errors.Is(err, browser.ErrClosed):
 		result = api.LoginResult{Outcome: api.LoginCancelled, Message: "the browser was closed before you signed in"}
 	default:
-		result = api.LoginResult{Outcome: api.LoginFailed, Message: err.Error() + "; set login.browser, or paste the token instead"}
+		result = api.LoginResult{Outcome: api.LoginFailed, Message: err.Error() + "; paste the token instead, or set login.browser"}
 	}
 	return token, result
 }

@@ -20,6 +20,10 @@ func find() (string, error) {
 		}
 	}
 	switch runtime.GOOS {
+	case "linux":
+		if os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
+			return "", errors.New("no browser can open, since Muyu was started without a display")
+		}
 	case "darwin":
 		below([]string{"/Applications", filepath.Join(os.Getenv("HOME"), "Applications")}, "Google Chrome.app/Contents/MacOS/Google Chrome",
 			"Microsoft Edge.app/Contents/MacOS/Microsoft Edge", "Chromium.app/Contents/MacOS/Chromium")

@@ -49,7 +49,7 @@ func (w Window) Watch(ctx context.Context, urls []string, item string, accept fu
 		"--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--password-store=basic", "--use-mock-keychain", // the profile leaves nothing in the keychain
 	})...)
-	var complaint lastLine
+	var complaint lastWords
 	cmd.Env, cmd.Stderr, cmd.WaitDelay = w.Env, &complaint, exitWait
 	commands, replies, err := start(cmd, w.URL)
 	if err != nil {
@@ -64,7 +64,7 @@ func (w Window) Watch(ctx context.Context, urls []string, item string, accept fu
 	quit()
 	_ = cmd.Wait() // how it exits says nothing
 	if err != nil && !tools.answered {
-		return fmt.Errorf("the browser did not start (%s)", strings.TrimSpace(w.Command[0]+": "+string(complaint)))
+		return fmt.Errorf("the browser did not start (%s)", strings.Join(strings.Fields(w.Command[0]+": "+string(complaint)), " "))
 	}
 	return err
 }
@@ -109,14 +109,11 @@ func (t *devTools) poll(ctx context.Context, expression string, accept func(stri
 	}
 }
 
-// lastLine keeps the last words of a browser, which say why it could not start.
-type lastLine string
+// lastWords keeps the end of what a browser prints, which says why it could not start.
+type lastWords []byte
 
-func (l *lastLine) Write(p []byte) (int, error) {
-	for line := range strings.Lines(string(p)) {
-		if line = strings.TrimSpace(line); line != "" {
-			*l = lastLine(fmt.Sprintf("%.300s", line))
-		}
-	}
+func (l *lastWords) Write(p []byte) (int, error) {
+	*l = append(*l, p...)
+	*l = (*l)[max(0, len(*l)-1000):]
 	return len(p), nil
 }
