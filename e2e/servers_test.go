@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 	"strconv"
@@ -127,6 +128,13 @@ func TestServerThatHangsFailsOnlyItsCall(t *testing.T) {
 	eventually(t, "the sound server is offered", func() bool { return s.offered("mcp__demo__hang") })
 	wantText(t, s.tool("mcp__demo__hang", "{}").Output, "no answer within 3s")
 	eventually(t, "it answers again", func() bool { return s.tool("mcp__demo__echo", object{"text": "hi"}).Output == "hi" })
+	if runtime.GOOS != "windows" { // one that no longer reads at all is replaced
+		pid := s.tool("mcp__demo__pid", "{}").Output
+		s.must(exec.Command("sh", "-c", `kill -STOP "$0"`, pid).Run())
+		wantText(t, s.tool("mcp__demo__echo", object{"text": strings.Repeat("x", 100_000)}).Output, "no answer")
+		eventually(t, "its successor answers", func() bool { return s.tool("mcp__demo__echo", object{"text": "hi"}).Output == "hi" })
+		wantEqual(t, "the frozen server lives", pidAlive(pid), false)
+	}
 	_, body := s.fetch(s.request("ui", http.MethodGet, "/api/sources", nil))
 	wantText(t, body, `"name":"hung","kind":"stdio","state":"starting"`)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"time"
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
@@ -15,7 +17,9 @@ type serversCommand struct {
 
 func (s serversCommand) Run(ctx context.Context, cfg config.Config) error {
 	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {
+		slow := time.AfterFunc(3*time.Second, func() { fmt.Fprintln(os.Stderr, "Waiting up to 2 minutes for a server to start…") })
 		list, err := api.SyncSources.Call(ctx, c.Conn, api.SyncRequest{Wait: true})
+		slow.Stop()
 		if err == nil && list.Problem != "" {
 			err = errors.New(list.Problem)
 		}

@@ -16,6 +16,7 @@ type setupCommands struct {
 	Presets  presetsCommand  `cmd:"" help:"List the presets that a session can start from."`
 	Guidance guidanceCommand `cmd:"" help:"List the instruction files and skills that a session here gets."`
 	Servers  serversCommand  `cmd:"" help:"Start the MCP servers and plugins' workers, and show how they are doing."`
+	Plugin   pluginCommand   `cmd:"" help:"Add, list, update and remove plugins."`
 }
 
 type presetsCommand struct {

@@ -38,6 +38,9 @@ type Server struct {
 	Disabled bool              `json:"disabled" toml:"-"`
 }
 
+// ServerPrefix begins the names of a server's tools.
+func ServerPrefix(name string) string { return "mcp__" + name + "__" }
+
 // Transport is "stdio", "http" or "sse".
 func (s Server) Transport() (string, error) {
 	kind := strings.NewReplacer("streamable", "", "-", "", "_", "").Replace(strings.ToLower(s.Type))

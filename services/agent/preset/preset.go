@@ -16,6 +16,7 @@ import (
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/plugin"
 	"github.com/muyu-harness/muyu/shared/textfile"
 )
 
@@ -24,29 +25,41 @@ const maxFile = 256 << 10
 //go:embed *.toml
 var builtIn embed.FS
 
-// List reads the presets anew. A file in the home's presets folder replaces a built-in one of its name.
+// List reads the presets anew. A file in the home's presets folder replaces any other of its name, and a plugin's replaces none.
 func List(cfg config.Config) api.PresetList {
-	presets := map[string]api.Preset{}
-	add := func(dir string, entries []fs.DirEntry, read func(string) ([]byte, error)) {
-		for _, entry := range entries {
-			if name, ok := strings.CutSuffix(strings.ToLower(entry.Name()), ".toml"); ok {
-				file, p := filepath.Join(dir, entry.Name()), api.Preset{Name: name}
-				text, err := read(file)
-				if err = cmp.Or(err, parse(text, &p)); err != nil {
-					p.Problem = fmt.Sprintf("%s: %v", file, err)
-				}
-				presets[name] = p
-			}
-		}
+	var all []api.Preset
+	for _, p := range plugin.List(cfg.Home) {
+		all = append(all, In(p.PresetsDir())...)
 	}
 	entries, _ := builtIn.ReadDir(".")
-	add("", entries, builtIn.ReadFile)
-	entries, _ = os.ReadDir(cfg.Home.Path("presets")) // there need be none
-	add(cfg.Home.Path("presets"), entries, func(file string) ([]byte, error) { return textfile.Read(file, maxFile) })
+	presets := map[string]api.Preset{}
+	for _, p := range slices.Concat(all, load("", entries, builtIn.ReadFile), In(cfg.Home.Path("presets"))) {
+		presets[p.Name] = p
+	}
 	return api.PresetList{
 		Default: strings.ToLower(cmp.Or(cfg.Preset, "code-fullweb")),
 		Presets: slices.SortedFunc(maps.Values(presets), func(a, b api.Preset) int { return strings.Compare(a.Name, b.Name) }),
 	}
+}
+
+// In reads the presets in one folder.
+func In(dir string) []api.Preset {
+	entries, _ := os.ReadDir(dir) // there need be none
+	return load(dir, entries, func(file string) ([]byte, error) { return textfile.Read(file, maxFile) })
+}
+
+func load(dir string, entries []fs.DirEntry, read func(string) ([]byte, error)) (presets []api.Preset) {
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(strings.ToLower(entry.Name()), ".toml"); ok {
+			file, p := filepath.Join(dir, entry.Name()), api.Preset{Name: name}
+			text, err := read(file)
+			if err = cmp.Or(err, parse(text, &p)); err != nil {
+				p.Problem = fmt.Sprintf("%s: %v", file, err)
+			}
+			presets = append(presets, p)
+		}
+	}
+	return presets
 }
 
 func parse(text []byte, p *api.Preset) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/plugin"
 	"github.com/muyu-harness/muyu/shared/sandbox"
 	"github.com/muyu-harness/muyu/shared/textfile"
 )
@@ -33,9 +34,7 @@ func Read(cfg config.Config, cwd string) (api.Guidance, error) {
 			g.Instructions = append(g.Instructions, api.Instructions{Path: path, Text: text})
 		}
 	}
-	for _, s := range skills(cfg, cwd) {
-		g.Skills = append(g.Skills, s.Skill)
-	}
+	g.Skills = append(g.Skills, Skills(cfg, cwd)...)
 	return g, nil
 }
 
@@ -47,11 +46,16 @@ type place struct {
 	mayRead func(path string) error
 }
 
-// places lists the user's, then each folder from the repository's root down to cwd.
+func anything(string) error { return nil }
+
+// places lists the plugins' and the user's, then each folder from the repository's root down to cwd.
 func places(cfg config.Config, cwd string) []place {
-	own := place{dir: string(cfg.Home), mayRead: func(string) error { return nil }}
+	own := place{dir: string(cfg.Home), mayRead: anything}
+	for _, p := range plugin.List(cfg.Home) {
+		own.skillDirs = append(own.skillDirs, p.SkillsDir())
+	}
 	if user, err := os.UserHomeDir(); err == nil {
-		own.skillDirs = []string{filepath.Join(user, ".agents", "skills")}
+		own.skillDirs = append(own.skillDirs, filepath.Join(user, ".agents", "skills"))
 	}
 	own.skillDirs = append(own.skillDirs, cfg.Home.Path("skills"))
 

@@ -29,10 +29,25 @@ type skill struct {
 	place
 }
 
-// skills lists a folder's skills by name. Of two with one name, the nearer wins.
-func skills(cfg config.Config, cwd string) []skill {
+// Skills lists those that a session in cwd gets.
+func Skills(cfg config.Config, cwd string) []api.Skill { return describe(skills(places(cfg, cwd))) }
+
+// SkillsIn lists those in one folder of skills.
+func SkillsIn(dir string) []api.Skill {
+	return describe(skills([]place{{skillDirs: []string{dir}, mayRead: anything}}))
+}
+
+func describe(skills []skill) (list []api.Skill) {
+	for _, s := range skills {
+		list = append(list, s.Skill)
+	}
+	return list
+}
+
+// skills lists the places' skills by name. Of two with one name, the later wins.
+func skills(places []place) []skill {
 	found := map[string]skill{}
-	for _, p := range places(cfg, cwd) {
+	for _, p := range places {
 		for _, dir := range p.skillDirs {
 			entries, _ := os.ReadDir(dir) // a folder that is not there has none
 			for _, entry := range entries {
@@ -89,7 +104,7 @@ type skillArgs struct {
 func SkillTool(cfg config.Config) tool.Tool {
 	return tool.New("skill", description, event.Read, func(_ context.Context, call api.Call, args skillArgs) tool.Result {
 		var names []string
-		for _, s := range skills(cfg, call.Cwd) {
+		for _, s := range skills(places(cfg, call.Cwd)) {
 			switch names = append(names, s.Name); {
 			case !strings.EqualFold(s.Name, args.Name):
 			case s.Problem != "":

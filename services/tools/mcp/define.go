@@ -15,21 +15,13 @@ import (
 	"github.com/muyu-harness/muyu/services/tools/source"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
-	"github.com/muyu-harness/muyu/shared/keeper"
+	"github.com/muyu-harness/muyu/shared/plugin"
 )
 
-// Place is where a server's program runs.
-type Place struct {
-	Pool      *keeper.Pool
-	Dir       string
-	Env       []string
-	Variables map[string]string // for ${NAME}, and for the program
-}
-
 // Define describes a server, and starts nothing. What is wrong with it shows when it is opened.
-func Define(name string, server config.Server, at Place) source.Definition {
+func Define(name string, server config.Server, at source.Place) source.Definition {
 	kind, problem := server.Transport()
-	expand := source.Expander{Own: at.Variables}
+	expand := plugin.Expander{Own: at.Variables}
 	dir := expand.Text(server.Cwd)
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(at.Dir, dir)
@@ -37,7 +29,7 @@ func Define(name string, server config.Server, at Place) source.Definition {
 	command := expand.Command(slices.Concat([]string{server.Command}, server.Args), dir, at.Env, server.Env)
 	endpoint, headers := expand.Text(server.URL), expand.Values(server.Headers)
 	d := source.Definition{
-		Name: name, Kind: kind, Prefix: "mcp__" + name + "__",
+		Name: name, Kind: kind, Prefix: config.ServerPrefix(name),
 		Key: string(event.JSON([]any{server, command.Args, dir, endpoint})), Secrets: append([]string{endpoint}, expand.Secrets...),
 	}
 	if server.Disabled {
@@ -54,7 +46,7 @@ func Define(name string, server config.Server, at Place) source.Definition {
 			}
 			return open(ctx, transport, nil, changed)
 		}
-		child, err := command.Start(at.Pool)
+		child, err := source.Spawn(at.Pool, command)
 		if err != nil {
 			return nil, err
 		}

@@ -31,13 +31,7 @@ func open(ctx context.Context, transport sdk.Transport, child *source.Child, cha
 	l := &link{child: child}
 	l.life, l.end = context.WithCancel(context.WithoutCancel(ctx))
 	if child != nil {
-		l.running.Go(func() { // what it left running may hold its output open
-			select {
-			case <-child.Exited():
-				child.Kill()
-			case <-l.life.Done():
-			}
-		})
+		l.running.Go(func() { child.Await(l.life) })
 	}
 	client := sdk.NewClient(&sdk.Implementation{Name: "muyu", Version: version.Version}, &sdk.ClientOptions{
 		Capabilities:           &sdk.ClientCapabilities{},
@@ -116,8 +110,9 @@ func (l *link) Call(ctx context.Context, name string, call api.Call) (tool.Resul
 		params.Arguments = call.Args
 	}
 	result, err := ask(ctx, l, func(ctx context.Context) (*sdk.CallToolResult, error) { return l.session.CallTool(ctx, params) })
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == jsonrpc.CodeInvalidParams {
-		return tool.Fail("bad_arguments", "%s", refusal.Message), nil
+	// JSON-RPC's own codes are a server's answer. The SDK reports a broken transport with others.
+	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code >= jsonrpc.CodeInternalError && refusal.Code <= jsonrpc.CodeInvalidRequest {
+		return tool.Fail("tool_error", "%s", refusal.Message), nil
 	} else if err != nil {
 		return tool.Result{}, err
 	}

@@ -1,16 +1,16 @@
 package source
 
 import (
+	"context"
 	"fmt"
 	"io"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/muyu-harness/muyu/shared/keeper"
+	"github.com/muyu-harness/muyu/shared/plugin"
 )
 
 const (
@@ -19,10 +19,12 @@ const (
 	exitGrace = 200 * time.Millisecond
 )
 
-// Command is a program to run, with no shell. A relative path is taken from Dir.
-type Command struct {
-	Args, Env []string
+// Place is where a source's program runs.
+type Place struct {
+	Pool      *keeper.Pool
 	Dir       string
+	Env       []string
+	Variables map[string]string // for ${NAME}, and for the program
 }
 
 // Child is a running program that speaks on its standard input and output. It dies with this process.
@@ -34,13 +36,9 @@ type Child struct {
 	left      bool // it exited by itself
 }
 
-// Start starts the command. The caller must Stop it.
-func (c Command) Start(pool *keeper.Pool) (*Child, error) {
-	program := c.Args[0]
-	if filepath.Base(program) != program && !filepath.IsAbs(program) {
-		program = filepath.Join(c.Dir, program)
-	}
-	program, err := exec.LookPath(program)
+// Spawn starts a command. The caller must Stop it.
+func Spawn(pool *keeper.Pool, c plugin.Command) (*Child, error) {
+	program, err := c.Path()
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +57,15 @@ func (t *tail) Write(p []byte) (int, error) {
 	*t = append(*t, p...)
 	*t = (*t)[max(0, len(*t)-maxLastWords):]
 	return len(p), nil
+}
+
+// Await returns when the child exits or ctx ends. What the child left running may hold its output open, and is killed.
+func (c *Child) Await(ctx context.Context) {
+	select {
+	case <-c.Exited():
+		c.Kill()
+	case <-ctx.Done():
+	}
 }
 
 // Stop ends the child and all that it started, and returns cause with the child's exit code and last words.

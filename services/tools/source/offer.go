@@ -23,7 +23,11 @@ type memory struct {
 }
 
 func (s *source) memoryPath() string {
-	return s.set.cfg.Home.Path("projections", "source-"+event.ProjectID(s.Prefix+s.Name)+".json")
+	name := "source-" + event.ProjectID(s.Name) + ".json"
+	if s.Plugin != "" { // where it goes when the plugin does
+		return s.set.cfg.Home.Path("plugins", s.Plugin, name)
+	}
+	return s.set.cfg.Home.Path("projections", name)
 }
 
 func (s *source) recall() []event.ToolSpec {
@@ -86,10 +90,10 @@ func shorten(r tool.Result) tool.Result {
 	return r
 }
 
-// redact words a failure for the model, the log and read tokens.
-func (s *source) redact(err error) string {
+// Redact words a failure for the model, the log and read tokens.
+func Redact(err error, secrets []string) string {
 	text := err.Error()
-	for _, secret := range s.Secrets {
+	for _, secret := range secrets {
 		if len(secret) >= 8 { // a shorter one would garble ordinary words
 			text = strings.ReplaceAll(text, secret, "[hidden]")
 		}

@@ -16,6 +16,7 @@ import (
 const (
 	startLimit = 2 * time.Minute // the first start of `npx` is a download
 	probeLimit = 5 * time.Second
+	maxResent  = 5 // a source that dies as it starts is not restarted without end for one call
 	// The pause before a restart doubles, unless the source had run for longer than the longest.
 	shortestPause, longestPause = 100 * time.Millisecond, 30 * time.Second
 )
@@ -42,6 +43,11 @@ type Link interface {
 	Close(cause error) error
 }
 
+// ErrNotSent is a Call's error if the link broke before it. The call waits for the next one.
+var ErrNotSent = errors.New("it stops before it takes a call")
+
+var errStopped = errors.New("it stopped")
+
 // opening is what calls wait for. It is resolved by a start, or by a probe that finds the link sound.
 type opening struct {
 	resolved chan struct{}
@@ -51,9 +57,9 @@ type opening struct {
 
 func newOpening() *opening { return &opening{resolved: make(chan struct{})} }
 
-func (o *opening) isResolved() bool {
+func closed(ch <-chan struct{}) bool {
 	select {
-	case <-o.resolved:
+	case <-ch:
 		return true
 	default:
 		return false
@@ -111,7 +117,7 @@ func (s *source) supervise(ctx context.Context) {
 			return
 		}
 		s.mu.Lock()
-		problem, previous := s.redact(err), s.problem
+		problem, previous := Redact(err, s.Secrets), s.problem
 		s.state, s.problem = api.SourceFailed, problem
 		s.restarts++
 		s.mu.Unlock()
@@ -143,7 +149,9 @@ func (s *source) run(ctx context.Context) (started bool, err error) {
 	for limit := startLimit; ; limit = probeLimit {
 		asking, cancel := context.WithTimeout(ctx, limit)
 		tools, err := link.Tools(asking)
-		if cancel(); err != nil {
+		if cancel(); closed(link.Ended()) {
+			return started, errStopped
+		} else if err != nil {
 			return started, fmt.Errorf("it did not list its tools: %w", err)
 		}
 		s.learn(tools)
@@ -152,7 +160,7 @@ func (s *source) run(ctx context.Context) (started bool, err error) {
 		select {
 		case <-s.probe:
 		case <-link.Ended():
-			return true, errors.New("it stopped")
+			return true, errStopped
 		case <-ctx.Done():
 			return true, ctx.Err()
 		}
@@ -165,7 +173,7 @@ func (s *source) resolve(link Link, err error) {
 	if link != nil {
 		s.state = api.SourceReady
 	}
-	if !s.next.isResolved() {
+	if !closed(s.next.resolved) {
 		s.next.link, s.next.err = link, err
 		close(s.next.resolved)
 	}
@@ -175,7 +183,7 @@ func (s *source) resolve(link Link, err error) {
 func (s *source) doubt(link Link) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.next.isResolved() && s.next.link == link {
+	if closed(s.next.resolved) && s.next.link == link {
 		s.next = newOpening()
 	}
 }
@@ -184,32 +192,42 @@ func (s *source) call(ctx context.Context, name string, call api.Call) tool.Resu
 	timeout := time.Duration(s.set.cfg.MCP.CallTimeout) * time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	for resent := 0; ; resent++ {
+		link, err := s.open(ctx)
+		if err != nil {
+			return tool.Fail("unavailable", "%s is not running, so the call did not run: %s", s.Name, Redact(err, s.Secrets))
+		}
+		result, err := link.Call(ctx, name, call)
+		switch {
+		case err == nil:
+			return shorten(result)
+		case errors.Is(ctx.Err(), context.Canceled):
+			return tool.Fail("cancelled", "The call was cancelled; it may have taken effect.")
+		}
+		s.doubt(link)
+		signal(s.probe)
+		switch {
+		case ctx.Err() != nil:
+			return tool.Fail("timeout", "%s gave no answer within %s; the call may have taken effect", s.Name, timeout)
+		case !errors.Is(err, ErrNotSent) || resent == maxResent:
+			return tool.Fail("broken", "%s broke down, and the call may have taken effect: %s", s.Name, Redact(err, s.Secrets))
+		}
+	}
+}
+
+// open returns a link that is not in doubt.
+func (s *source) open(ctx context.Context) (Link, error) {
 	s.want()
 	s.mu.Lock()
 	o := s.next
 	s.mu.Unlock()
-	if !o.isResolved() {
+	if !closed(o.resolved) {
 		signal(s.wake) // a call does not wait out the pause
 	}
 	select {
 	case <-o.resolved:
+		return o.link, o.err
 	case <-ctx.Done():
-		return tool.Fail("unavailable", "%s has not finished starting, so the call did not run", s.Name)
+		return nil, errors.New("it has not finished starting")
 	}
-	if o.err != nil {
-		return tool.Fail("unavailable", "%s is not running, so the call did not run: %s", s.Name, s.redact(o.err))
-	}
-	result, err := o.link.Call(ctx, name, call)
-	switch {
-	case err == nil:
-		return shorten(result)
-	case errors.Is(ctx.Err(), context.Canceled):
-		return tool.Fail("cancelled", "The call was cancelled; it may have taken effect.")
-	}
-	s.doubt(o.link)
-	signal(s.probe)
-	if ctx.Err() != nil {
-		return tool.Fail("timeout", "%s gave no answer within %s; the call may have taken effect", s.Name, timeout)
-	}
-	return tool.Fail("broken", "%s broke down, and the call may have taken effect: %s", s.Name, s.redact(err))
 }

@@ -619,6 +619,8 @@ export interface OpsByName {
   "permission.revoke": { request: RevokeRequest; reply: None };
   /** Approve the proposed plan, and carry it out in `mode`. To change the plan, send a message instead. */
   "plan.approve": { request: PlanRequest; reply: Sent };
+  /** List the installed plugins. */
+  "plugin.list": { request: None; reply: PluginList };
   /** List the presets, built in and the user's. */
   "preset.list": { request: None; reply: PresetList };
   /** Move the listed messages to the front of the queue, in that order. */
@@ -694,6 +696,24 @@ export type PlanRequest = {
   max_steps?: number;
   max_seconds?: number;
   max_usd?: number;
+};
+
+export type Plugin = {
+  name: string;
+  version?: string;
+  description?: string;
+  source: string;
+  commit?: string;
+  tools?: Array<string>;
+  servers?: Array<string>;
+  subscribers?: Array<string>;
+  skills?: string;
+  presets?: string;
+  problem?: string;
+};
+
+export type PluginList = {
+  plugins: Array<Plugin> | null;
 };
 
 export type Preset = {
@@ -987,6 +1007,7 @@ export const routes = {
   "permission.list": ["GET", "/api/permissions"],
   "permission.revoke": ["POST", "/api/permissions/revoke"],
   "plan.approve": ["POST", "/api/sessions/:session/plan"],
+  "plugin.list": ["GET", "/api/plugins"],
   "preset.list": ["GET", "/api/presets"],
   "queue.reorder": ["PUT", "/api/sessions/:session/queue"],
   "session.archive": ["PUT", "/api/sessions/:session/archived"],

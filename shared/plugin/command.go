@@ -1,18 +1,36 @@
-package source
+package plugin
 
 import (
 	"cmp"
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
+
+// Command is a program to run, with no shell.
+type Command struct {
+	Args, Env []string
+	Dir       string
+}
+
+// Path finds the program. A relative path is taken from Dir.
+func (c Command) Path() (string, error) {
+	program := c.Args[0]
+	if filepath.Base(program) != program && !filepath.IsAbs(program) {
+		program = filepath.Join(c.Dir, program)
+	}
+	return exec.LookPath(program)
+}
 
 // Expander fills in ${NAME} and ${NAME:-default}, from Own and then from the environment.
 type Expander struct {
 	Own     map[string]string
 	Secrets []string // the values that may be keys
+	Read    []string // the variables that it looked for in the environment
 	Err     error    // names the first variable that was not set
 }
 
@@ -27,7 +45,7 @@ func (e *Expander) Text(text string) string {
 	value, set := e.Own[name]
 	if !set {
 		value, set = os.LookupEnv(name)
-		e.Secrets = append(e.Secrets, value)
+		e.Read, e.Secrets = append(e.Read, name), append(e.Secrets, value)
 	}
 	if !set && !optional && e.Err == nil {
 		e.Err = fmt.Errorf("the variable %s is not set; set it, and start Muyu again", name)
