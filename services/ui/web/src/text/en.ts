@@ -107,7 +107,6 @@ export const en = {
   callStates: { waiting: "waiting", approval: "waits for you", running: "running" },
   outcomes: { ok: "ok", failed: "failed", denied: "refused", cancelled: "stopped", unknown: "outcome unknown" },
   exit: (code: number) => `exit ${code}`,
-  output: "Output",
   noOutput: "No output",
   noOutputYet: "No output yet",
   linkToCall: (step: number) => `Link to step ${step}`,

@@ -103,7 +103,6 @@ export const zh: typeof en = {
   callStates: { waiting: "等待中", approval: "等你处理", running: "运行中" },
   outcomes: { ok: "成功", failed: "失败", denied: "已拒绝", cancelled: "已停止", unknown: "结果未知" },
   exit: (code) => `退出码 ${code}`,
-  output: "输出",
   noOutput: "没有输出",
   noOutputYet: "还没有输出",
   linkToCall: (step) => `第 ${step} 步的链接`,
