@@ -129,6 +129,7 @@ test("late work brings one reminder", async ({ page, start }) => {
   // A zone where it is about 01:30 now. Its name has the offset's sign reversed.
   const west = ((new Date().getUTCHours() + 11) % 24) - 12;
   const stack = await start({ env: { TZ: `Etc/GMT${west < 0 ? "" : "+"}${west}` } });
+  await stack.call("fish.configure", { nightGuard: true });
   await stack.cli("tool", "muyu_strike");
   await page.getByRole("button", { name: "Time to rest" }).click();
   await stack.cli("tool", "muyu_strike");

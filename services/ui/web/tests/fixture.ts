@@ -24,6 +24,8 @@ export const test = base.extend<Fixtures>({
       const stack = new Stack(setup);
       stacks.push(stack);
       await stack.up();
+      // Otherwise a run at night would find the fish's reminder over something that it clicks.
+      await stack.call("fish.configure", { nightGuard: false });
       await page.goto((await stack.call("signin.create", {})).url);
       await expect(page.locator(".app")).toBeVisible();
       return stack;
