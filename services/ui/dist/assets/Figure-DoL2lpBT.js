@@ -1,0 +1,1 @@
+import{t}from"./jsxRuntime-n5rnEBLI.js";function e({yang:e,moving:n=!1}){return t(`span`,{class:`yao`,"data-yang":e,"data-moving":n})}function n({lines:n,moving:r}){return t(`span`,{class:`gua`,"aria-hidden":`true`,children:n?.map((n,i)=>t(e,{yang:n===1,moving:r?.includes(i+1)}))})}export{e as n,n as t};

@@ -1,0 +1,1 @@
+var e=e=>e.result?.data??void 0,t=({added:e,removed:t})=>[e>0&&`+${e}`,t>0&&`−${t}`].filter(Boolean).join(` `);export{e as n,t};

@@ -1,0 +1,1 @@
+var e=e=>e.result?.data??void 0;export{e as t};
