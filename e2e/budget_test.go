@@ -49,3 +49,28 @@ func TestRepeatingModelIsPaused(t *testing.T) {
 	wantText(t, s.muyu("run", "--mode", "full", "go").stderr, "paused, because the model keeps making the same calls")
 	wantEqual(t, "count", s.read("count"), "x\nx\nx\nx\nx\n")
 }
+
+// priced makes the stand-in a model that takes images, has a context of 130 tokens, and costs a dollar a reply.
+func priced(s *stack) *stack {
+	s.env = append(s.env, "MUYU_BASE_URL=", "MUYU_API_KEY=", "MUYU_MODEL=", "WORK_KEY="+modelKey)
+	return s.configure(fmt.Sprintf(`model = "work/roomy"
+[providers.work]
+base_url = %q
+key_env = "WORK_KEY"
+prices = { input = 0, output = 100000 }
+models.roomy.images = true
+models.tight.context = 130
+`, s.model.URL))
+}
+
+func TestMoneyBudgetCountsSubagents(t *testing.T) {
+	s := priced(newStack(t))
+	s.model.answer(func(r request) reply {
+		if r.texts("user")[0] == "go" {
+			return calls("task", `{"prompt":"a"}`)
+		}
+		return runs(fmt.Sprint("echo ", len(r.Messages)))
+	})
+	wantText(t, s.muyu("run", "--mode", "full", "--max-usd", "3.5", "go").stderr, "reached its max_usd")
+	wantEqual(t, "requests", len(s.model.requests()), 4)
+}

@@ -73,3 +73,11 @@ func TestCompactOnRequest(t *testing.T) {
 	wantEqual(t, "messages", len(last.Messages), 3)
 	wantText(t, last.texts("user")[0], "short summary")
 }
+
+func TestNearlyFullContextIsCompacted(t *testing.T) {
+	s := priced(newStack(t))
+	s.model.play(runs("echo hi"), says("a summary"))
+	s.ok("run", "--mode", "full", "--model", "work/tight", "go")
+	wantEqual(t, "reason", all[event.CompactionStarted](s)[0].Reason, "size")
+	wantText(t, userMessages(s), "a summary", ",go")
+}

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"io"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -51,4 +53,23 @@ func TestFinishingTheTodosRingsTheFinale(t *testing.T) {
 	wantEqual(t, "output", s.tool("todo", list("doing")).Output, "0 of 1 done.")
 	wantEqual(t, "output", s.tool("todo", list("done")).Output, "1 of 1 done.")
 	eventually(t, "the fish is struck", func() bool { return strings.Contains(s.ok("events", "--type", "fish.struck"), `"finale"`) })
+}
+
+func TestImagesGoOnlyToAModelThatTakesThem(t *testing.T) {
+	s := priced(newStack(t))
+	var sent []byte
+	s.model.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.model.mu.Lock()
+		defer s.model.mu.Unlock()
+		sent, _ = io.ReadAll(r.Body)
+		sendDelta(w, object{"content": "a dot"}, "stop")
+	})
+	s.write("dot.gif", "GIF89a.")
+	s.write("notes.txt", "text")
+	s.ok("run", "--image", "dot.gif", "what is it?")
+	wantText(t, s.muyu("run", "--image", "dot.gif", "--model", "work/tight", "and you?").stderr, "takes no images")
+	wantText(t, s.muyu("run", "--image", "notes.txt", "this?").stderr, "image 1 is not a PNG")
+	s.model.mu.Lock()
+	defer s.model.mu.Unlock()
+	wantText(t, string(sent), `"text":"what is it?"`, `"image_url":{"url":"data:image/gif;base64,R0lGODlhLg=="}`)
 }

@@ -11,7 +11,7 @@ for (;;) {
     const response = await fetch(`${MUYU_URL}/api/events?type=turn.finished&after=${cursor}`, {
       headers: { Authorization: `Bearer ${MUYU_TOKEN}` },
     });
-    if (!response.ok) {
+    if (!response.ok || !response.body) {
       console.error(await response.text());
       process.exit(1);
     }

@@ -112,13 +112,14 @@ func (d *driver) run(ctx context.Context) error {
 			return err
 		}
 		if len(next.Append) > 0 {
-			if _, err = d.commit(ctx, next.Append); api.Is(err, api.Conflict) {
-				_, err = d.await(ctx) // for the claim that came first
-			}
-			if err != nil {
+			switch _, err := d.commit(ctx, next.Append); {
+			case err == nil:
+				continue
+			case ctx.Err() != nil || api.Is(err, api.Stale):
 				return err
+			case !api.Is(err, api.Conflict): // a conflict is a claim that came first, and is on its way here
+				d.cfg.Log.Error("the session cannot go on until it is stopped", "session", d.state.ID, "error", err)
 			}
-			continue
 		}
 		d.reconcile(ctx, next)
 		var idle <-chan time.Time

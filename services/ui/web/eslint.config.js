@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
-export default defineConfig({ ignores: ["**/*.gen.ts", "eslint.config.js", "test-results"] }, js.configs.recommended, {
+export default defineConfig({ ignores: ["**/*.gen.ts", "eslint*.config.js", "test-results"] }, js.configs.recommended, {
   extends: [ts.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },
   rules: {
