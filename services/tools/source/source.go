@@ -89,15 +89,14 @@ func signal(ch chan struct{}) {
 	}
 }
 
-// want starts an idle source, and says when that first happened.
-func (s *source) want() time.Time {
+// want starts an idle source.
+func (s *source) want() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.state == api.SourceIdle {
 		s.state, s.wanted = api.SourceStarting, time.Now()
 		signal(s.wake)
 	}
-	return s.wanted
 }
 
 // supervise waits until the source is wanted, and from then on keeps it running until ctx ends.
