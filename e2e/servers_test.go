@@ -206,4 +206,5 @@ func TestBadServersAreExplained(t *testing.T) {
 		s.must(os.WriteFile(s.home.Path("mcp.json"), []byte(text), 0o600))
 		wantText(t, s.muyu("run", "go").stderr, want)
 	}
+	wantEqual(t, "a built-in tool meanwhile", s.tool("glob", object{"pattern": "*"}).Outcome, event.OK)
 }

@@ -44,6 +44,9 @@ func (a *agent) runTool(ctx context.Context, req api.RunRequest) (reply api.RunR
 }
 
 func (a *agent) checkTool(ctx context.Context, name string) error {
+	if builtIn, err := a.workers.isBuiltIn(ctx, name); builtIn || err != nil {
+		return err
+	}
 	tools, err := a.workers.tools(ctx, "")
 	var names []string
 	for _, t := range tools {

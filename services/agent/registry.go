@@ -84,8 +84,7 @@ func (r *registry) tools(ctx context.Context, runner string) ([]event.ToolSpec, 
 	return slices.CompactFunc(tools, func(a, b event.ToolSpec) bool { return a.Name == b.Name }), nil
 }
 
-// gather waits for the built-in workers, and then for the MCP servers and plugins to be as the home's files say.
-func (r *registry) gather(ctx context.Context) error {
+func (r *registry) awaitBuiltIn(ctx context.Context) error {
 	patience, cancel := context.WithTimeout(ctx, announceWait)
 	defer cancel()
 	for name, announced := range r.builtIn {
@@ -94,6 +93,22 @@ func (r *registry) gather(ctx context.Context) error {
 		case <-patience.Done():
 			return api.Errorf(api.Unavailable, "the %s process has not announced its tools; see `muyu status`", name)
 		}
+	}
+	return nil
+}
+
+// isBuiltIn answers without starting an MCP server, or waiting for one.
+func (r *registry) isBuiltIn(ctx context.Context, tool string) (bool, error) {
+	err := r.awaitBuiltIn(ctx)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.ContainsFunc(slices.Concat(r.offers["runner"].Tools, r.offers["tools"].Tools), func(t event.ToolSpec) bool { return t.Name == tool }), err
+}
+
+// gather waits for the built-in workers, and then for the MCP servers and plugins to be as the home's files say.
+func (r *registry) gather(ctx context.Context) error {
+	if err := r.awaitBuiltIn(ctx); err != nil {
+		return err
 	}
 	// While the tools process is down, the other workers' tools still work.
 	if sources, _ := api.SyncSources.Call(ctx, r.conn, api.SyncRequest{}); sources.Problem != "" {

@@ -25,14 +25,14 @@ type Shelf struct {
 }
 
 // NewShelf returns an empty shelf, which takes calls until ctx ends. The caller must call Serve.
-func NewShelf(ctx context.Context, conn *api.Conn, log *slog.Logger, name string) *Shelf {
+func NewShelf(ctx context.Context, conn *api.Conn, log *slog.Logger, offer api.Announcement) *Shelf {
 	reporting, stopReporting := context.WithCancel(context.WithoutCancel(ctx))
 	w := &worker{
-		conn: conn, log: log, name: name, incarnation: event.NewID(),
+		conn: conn, log: log, name: offer.Worker, incarnation: event.NewID(),
 		reporting: reporting, cancels: map[string]context.CancelFunc{}, writers: map[string]chan struct{}{},
 	}
-	api.CheckWorker.At(name).Handle(conn, w.check)
-	return &Shelf{ctx: ctx, worker: w, stopReporting: stopReporting, offer: api.Announcement{Worker: name}, tools: map[string]Tool{}}
+	api.CheckWorker.At(offer.Worker).Handle(conn, w.check)
+	return &Shelf{ctx: ctx, worker: w, stopReporting: stopReporting, offer: offer, tools: map[string]Tool{}}
 }
 
 // Stock replaces the tools. A session that still has a withdrawn one is told so when it calls it.
@@ -45,7 +45,7 @@ func (s *Shelf) Stock(tools []Tool) {
 	s.offer.Tools = nil
 	for _, t := range tools {
 		if _, served := s.tools[t.Name]; !served {
-			api.OfferCall.At(t.Name).Handle(s.worker.conn, func(_ context.Context, call api.Call) (api.None, error) {
+			api.OfferCall.At(api.ToolAt(t.Name, s.offer.Runner)).Handle(s.worker.conn, func(_ context.Context, call api.Call) (api.None, error) {
 				s.mu.Lock()
 				defer s.mu.Unlock()
 				s.worker.accept(s.ctx, s.tools[t.Name], call)
@@ -71,14 +71,16 @@ func (s *Shelf) Announce() error {
 	return err
 }
 
-// Serve announces whenever the agent may not know the tools. It returns once the shelf's context has ended and its calls have stopped.
-func (s *Shelf) Serve() {
+// Serve announces whenever the agent may not know the tools. It returns once its
+// calls have stopped, after the shelf's context has ended or its offer was refused.
+func (s *Shelf) Serve() (refusal error) {
 	w, rollCalls := s.worker, make(chan *nats.Msg, 1)
 	defer w.conn.SubscribeChan(api.RollCallSubject, rollCalls)()
 	for s.ctx.Err() == nil {
 		reconnected := w.conn.Reconnected()
 		if err := s.Announce(); err != nil && s.ctx.Err() == nil {
-			w.log.Warn("tools refused", "worker", w.name, "error", err)
+			refusal = err
+			break
 		}
 		select {
 		case <-rollCalls:
@@ -92,4 +94,5 @@ func (s *Shelf) Serve() {
 	defer s.stopReporting()
 	defer time.AfterFunc(lastWord, s.stopReporting).Stop()
 	w.calls.Wait()
+	return refusal
 }

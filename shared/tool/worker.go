@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 )
@@ -33,47 +31,9 @@ type worker struct {
 // Serve offers tools under a name that no other live worker has. When ctx
 // ends, it cancels the calls and returns once they have stopped.
 func Serve(ctx context.Context, conn *api.Conn, log *slog.Logger, offer api.Announcement, tools []Tool) error {
-	name := offer.Worker
-	reporting, stopReporting := context.WithCancel(context.WithoutCancel(ctx))
-	defer stopReporting()
-	w := &worker{
-		conn: conn, log: log, name: name, incarnation: event.NewID(),
-		reporting: reporting, cancels: map[string]context.CancelFunc{}, writers: map[string]chan struct{}{},
-	}
-	for _, t := range tools {
-		offer.Tools = append(offer.Tools, t.ToolSpec)
-		api.OfferCall.At(api.ToolAt(t.Name, offer.Runner)).Handle(conn, func(_ context.Context, call api.Call) (api.None, error) {
-			w.accept(ctx, t, call)
-			return api.None{}, nil
-		})
-	}
-	api.CheckWorker.At(name).Handle(conn, w.check)
-	err := announce(ctx, conn, offer)
-
-	w.mu.Lock()
-	w.stopped = true
-	w.mu.Unlock()
-	defer time.AfterFunc(lastWord, stopReporting).Stop()
-	w.calls.Wait()
-	return err
-}
-
-// announce makes the offer whenever the agent may not know of it, until ctx ends.
-func announce(ctx context.Context, conn *api.Conn, offer api.Announcement) error {
-	rollCalls := make(chan *nats.Msg, 1)
-	defer conn.SubscribeChan(api.RollCallSubject, rollCalls)()
-	for ctx.Err() == nil {
-		reconnected := conn.Reconnected()
-		if _, err := api.AnnounceWorker.Insist(ctx, conn, offer); err != nil && ctx.Err() == nil {
-			return err
-		}
-		select {
-		case <-rollCalls:
-		case <-reconnected:
-		case <-ctx.Done():
-		}
-	}
-	return nil
+	shelf := NewShelf(ctx, conn, log, offer)
+	shelf.Stock(tools)
+	return shelf.Serve()
 }
 
 func (w *worker) check(_ context.Context, req api.Check) (api.Presence, error) {

@@ -41,6 +41,9 @@ func open(ctx context.Context, transport sdk.Transport, child *source.Child, cha
 	defer context.AfterFunc(ctx, l.end)()
 	var err error
 	if l.session, err = client.Connect(l.life, transport, nil); err != nil {
+		if child != nil && ctx.Err() != nil {
+			child.Kill() // it has done nothing that it needs time to finish
+		}
 		return nil, l.Close(fmt.Errorf("it did not start: %w", cmp.Or(ctx.Err(), err)))
 	}
 	l.running.Go(func() {

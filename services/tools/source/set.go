@@ -25,11 +25,16 @@ type Set struct {
 
 // NewSet returns an empty set, whose sources stop when ctx ends. The caller must call Serve.
 func NewSet(ctx context.Context, cfg config.Config, conn *api.Conn) *Set {
-	return &Set{ctx: ctx, cfg: cfg, shelf: tool.NewShelf(ctx, conn, cfg.Log, "sources")}
+	return &Set{ctx: ctx, cfg: cfg, shelf: tool.NewShelf(ctx, conn, cfg.Log, api.Announcement{Worker: "sources"})}
 }
 
 // Serve returns once the set's context has ended and its calls have stopped.
-func (s *Set) Serve() { s.shelf.Serve() }
+func (s *Set) Serve() {
+	if err := s.shelf.Serve(); err != nil { // the built-in tools must not go down with these
+		s.cfg.Log.Error("the tools of servers and plugins were refused", "error", err)
+	}
+	<-s.ctx.Done()
+}
 
 func (s *Set) all() []*source {
 	s.mu.Lock()

@@ -13,6 +13,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/muyu-harness/muyu/services/tools/source"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -44,6 +45,7 @@ type link struct {
 	child   *source.Child
 	lines   *bufio.Scanner
 	turn    chan struct{} // holds a token during a call
+	called  atomic.Bool
 	life    context.Context
 	end     context.CancelFunc
 	running sync.WaitGroup
@@ -84,6 +86,9 @@ func (l *link) Ended() <-chan struct{} { return l.life.Done() }
 func (l *link) Close(cause error) error {
 	l.end()
 	l.running.Wait()
+	if !l.called.Load() && errors.Is(cause, context.Canceled) {
+		l.child.Kill() // it has done nothing that it needs time to finish
+	}
 	return l.child.Stop(cause)
 }
 
@@ -101,6 +106,7 @@ func (l *link) Call(ctx context.Context, name string, call api.Call) (tool.Resul
 	if l.life.Err() != nil {
 		return tool.Result{}, l.Close(source.ErrNotSent)
 	}
+	l.called.Store(true)
 	// A program that is busy reads nothing, so the way to stop a call is to stop the program.
 	cutShort := context.AfterFunc(ctx, l.end)
 	r, err := l.exchange(request{Call: call.Call, Tool: name, Args: args, Cwd: call.Cwd, Session: call.Session})
