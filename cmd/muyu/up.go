@@ -21,7 +21,7 @@ func (u upCommand) Run(ctx context.Context, cfg config.Config) error {
 	if u.OnDemand {
 		return supervisor.RunOnDemand(ctx, cfg)
 	}
-	release, err := cfg.Home.Lock(ctx, supervisor.Permanent, 100*time.Millisecond)
+	release, err := cfg.Home.Lock(ctx, home.Permanent, 100*time.Millisecond)
 	if errors.Is(err, home.ErrRunning) {
 		fmt.Fprintln(os.Stderr, "Muyu is already running.")
 		return withClient(ctx, cfg, u.greet)

@@ -23,9 +23,6 @@ import (
 // to itself, and keeps it while it stops, so a new client waits and then starts
 // a new stack.
 
-// Permanent is the lock that `muyu up` holds.
-const Permanent = "up"
-
 const readyLine = "ready"
 
 func clientsLock(dir home.Dir) *flock.Flock { return flock.New(dir.Path("run", "clients.lock")) }
@@ -52,7 +49,7 @@ func Join(dir home.Dir, start func() error) (leave func(), err error) {
 // awaitEnd lets the last client of an on-demand stack outlast it, so that nothing is left behind.
 func awaitEnd(dir home.Dir) {
 	clients := clientsLock(dir)
-	for deadline := time.Now().Add(3 * stopWait); dir.Locked(Name) && !dir.Locked(Permanent) && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(3 * stopWait); dir.Locked(Name) && !dir.Locked(home.Permanent) && time.Now().Before(deadline); {
 		alone, _ := clients.TryLock()
 		if !alone {
 			if shared, _ := clients.TryRLock(); shared {

@@ -67,6 +67,7 @@ func Start(cfg config.Config, conn *api.Conn) (*Shell, error) {
 	api.ListJobs.Handle(conn, func(_ context.Context, q api.JobQuery) (api.JobList, error) {
 		return api.JobList{Jobs: s.jobs.list(q)}, nil
 	})
+	api.ScanJob.Handle(conn, s.scan)
 	return s, nil
 }
 
