@@ -149,18 +149,22 @@ func (r runCommand) session(ctx context.Context, c *client) (id string, err erro
 	return id, err
 }
 
+// latestConversation passes over the sessions of schedules and rules, which the user may not know of.
 func (c *client) latestConversation(ctx context.Context) (string, error) {
-	// A folder has at most one manual session.
-	list, err := api.ListSessions.Call(ctx, c.Conn, api.ListRequest{Cwd: c.cwd, Limit: 2})
-	if err != nil {
-		return "", err
-	}
-	for _, s := range list.Sessions {
-		if !s.Manual {
-			return s.Session, nil
+	for req := (api.ListRequest{Cwd: c.cwd, Limit: 4}); ; req.Limit *= 16 {
+		list, err := api.ListSessions.Call(ctx, c.Conn, req)
+		if err != nil {
+			return "", err
+		}
+		for _, s := range list.Sessions {
+			if !s.Manual && !event.Automated(s.Session) {
+				return s.Session, nil
+			}
+		}
+		if len(list.Sessions) < req.Limit {
+			return "", fmt.Errorf("%s has no session to continue; leave out --continue", c.cwd)
 		}
 	}
-	return "", fmt.Errorf("%s has no session to continue; leave out --continue", c.cwd)
 }
 
 // checkProvider refuses to use another provider than the one that this process's environment names.

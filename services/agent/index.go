@@ -16,6 +16,8 @@ type index struct {
 	Rules     map[string][]string           `json:"rules"`   // by project; a list is replaced, never changed
 	Grants    []grant                       `json:"grants"`  // what Rules is made from
 	Deleted   map[string]event.Event        `json:"deleted"` // the session.deleted of those that are not erased yet
+
+	Automation automated `json:"automation"`
 }
 
 // grant is a rule, and the session in whose log it is. It ends with that session, as it would in a replay.
@@ -23,15 +25,16 @@ type grant struct{ Project, Rule, Session string }
 
 func indexFold() eventlog.Fold[*index] {
 	return eventlog.Fold[*index]{
-		Name: "agent", Version: 2, Types: append(activity.Types(), event.TypePermissionRevoked, event.TypeSessionErased),
+		Name: "agent", Version: 3, Types: append(activity.Types(), event.TypePermissionRevoked, event.TypeSessionErased, automatedTypes),
 		Bare: append(activity.Bare(), event.TypeMessageQueued), Apply: (*index).apply,
 		New: func() *index {
-			return &index{Sessions: map[string]*activity.Activity{}, Rules: map[string][]string{}, Deleted: map[string]event.Event{}}
+			return &index{Sessions: map[string]*activity.Activity{}, Rules: map[string][]string{}, Deleted: map[string]event.Event{}, Automation: newAutomated()}
 		},
 	}
 }
 
 func (x *index) apply(e event.Event, payload any) {
+	x.Automation.apply(e, payload)
 	if e.Session != "" {
 		if x.Sessions[e.Session] == nil {
 			x.Sessions[e.Session] = &activity.Activity{}

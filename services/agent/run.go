@@ -57,6 +57,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 		a.serveApprovals()
 		a.serveTools()
 		a.serveArchive()
+		a.serveAutomation()
 		return server.Serve(a.ctx)
 	})
 	return a.group.Wait()
