@@ -547,6 +547,10 @@ export type NajiaLine = {
   changed?: NajiaBranch;
 };
 
+export type NameRef = {
+  name: string;
+};
+
 export type Night = {
   night: string;
   time: string;
@@ -625,6 +629,26 @@ export interface OpsByName {
   "preset.list": { request: None; reply: PresetList };
   /** Move the listed messages to the front of the queue, in that order. */
   "queue.reorder": { request: ReorderRequest; reply: Done };
+  /** List the rules by name, each with its last ten runs. */
+  "rule.list": { request: None; reply: RuleList };
+  /** Pause a rule, or with `paused` false resume it, with all its runs again. */
+  "rule.pause": { request: PauseRequest; reply: Done };
+  /** Remove a rule. A run that is open goes on in its session. */
+  "rule.remove": { request: NameRef; reply: Done };
+  /** Add a rule, or with `replace` change one. `debounce_s` defaults to 5 and `max_runs` to 20. */
+  "rule.set": { request: RuleRequest; reply: Done };
+  /** Show what a rule would have matched in the past log. It needs no prompt, and nothing is sent. */
+  "rule.test": { request: event.Rule; reply: RuleTrial };
+  /** List the schedules by name, each with its next three times and its last ten runs. */
+  "schedule.list": { request: None; reply: ScheduleList };
+  /** Pause a schedule, or with `paused` false resume it. What fell in the pause is not made up for. */
+  "schedule.pause": { request: PauseRequest; reply: Done };
+  /** Remove a schedule. A run that is open goes on in its session. */
+  "schedule.remove": { request: NameRef; reply: Done };
+  /** Begin a run now, unless one is open. The next `schedule.finished` of that name has its outcome. */
+  "schedule.run": { request: NameRef; reply: Done };
+  /** Add a schedule, or with `replace` change one. */
+  "schedule.set": { request: ScheduleRequest; reply: Schedule };
   /** Take the session out of the usual list, or with `archived` false put it back. */
   "session.archive": { request: ArchiveRequest; reply: Done };
   /** Have the model summarise the history, and go on from the summary. */
@@ -678,6 +702,11 @@ export type Passage = {
   line: number;
   label: string;
   text: string;
+};
+
+export type PauseRequest = {
+  name: string;
+  paused: boolean;
 };
 
 export type PermissionList = {
@@ -772,6 +801,76 @@ export type RevokeRequest = {
   rule: string;
 };
 
+export type Rule = {
+  name: string;
+  on?: string;
+  match?: string;
+  from?: string;
+  anywhere?: boolean;
+  to?: string;
+  debounce_s: number;
+  max_runs: number;
+  prompt?: string;
+  cwd: string;
+  preset?: string;
+  mode?: event.Mode;
+  model?: string;
+  budget?: event.Budget;
+  paused?: boolean;
+  left: number;
+  runs?: Array<Run>;
+};
+
+export type RuleList = {
+  firing: boolean;
+  rules: Array<Rule> | null;
+};
+
+export type RuleMatch = {
+  time: string;
+  session?: string;
+  job?: string;
+  text: string;
+};
+
+export type RuleRequest = {
+  name: string;
+  replace?: boolean;
+  on?: string;
+  match?: string;
+  from?: string;
+  anywhere?: boolean;
+  to?: string;
+  debounce_s: number;
+  max_runs: number;
+  prompt?: string;
+  cwd: string;
+  preset?: string;
+  mode?: event.Mode;
+  model?: string;
+  budget?: event.Budget;
+};
+
+export type RuleTrial = {
+  matches: number;
+  runs: number;
+  last?: Array<RuleMatch>;
+};
+
+export type Run = {
+  session?: string;
+  message?: string;
+  call?: string;
+  seq: number;
+  started: string;
+  status?: Status;
+  ended?: string;
+  outcome?: event.TurnOutcome;
+  code?: string;
+  exit?: number;
+  error?: string;
+};
+
 export type RunReply = {
   session: string;
   call: string;
@@ -788,6 +887,41 @@ export type RunRequest = {
   call?: string;
   client?: string;
   detach?: boolean;
+};
+
+export type Schedule = {
+  name: string;
+  cron: string;
+  zone?: string;
+  command?: string;
+  prompt?: string;
+  cwd: string;
+  preset?: string;
+  mode?: event.Mode;
+  model?: string;
+  budget?: event.Budget;
+  paused?: boolean;
+  next?: Array<string>;
+  runs?: Array<Run>;
+};
+
+export type ScheduleList = {
+  firing: boolean;
+  schedules: Array<Schedule> | null;
+};
+
+export type ScheduleRequest = {
+  name: string;
+  replace?: boolean;
+  cron: string;
+  zone?: string;
+  command?: string;
+  prompt?: string;
+  cwd: string;
+  preset?: string;
+  mode?: event.Mode;
+  model?: string;
+  budget?: event.Budget;
 };
 
 export type SendRequest = {
@@ -1010,6 +1144,16 @@ export const routes = {
   "plugin.list": ["GET", "/api/plugins"],
   "preset.list": ["GET", "/api/presets"],
   "queue.reorder": ["PUT", "/api/sessions/:session/queue"],
+  "rule.list": ["GET", "/api/rules"],
+  "rule.pause": ["PUT", "/api/rules/:name/paused"],
+  "rule.remove": ["DELETE", "/api/rules/:name"],
+  "rule.set": ["PUT", "/api/rules/:name"],
+  "rule.test": ["POST", "/api/rules/test"],
+  "schedule.list": ["GET", "/api/schedules"],
+  "schedule.pause": ["PUT", "/api/schedules/:name/paused"],
+  "schedule.remove": ["DELETE", "/api/schedules/:name"],
+  "schedule.run": ["POST", "/api/schedules/:name/run"],
+  "schedule.set": ["PUT", "/api/schedules/:name"],
   "session.archive": ["PUT", "/api/sessions/:session/archived"],
   "session.compact": ["POST", "/api/sessions/:session/compact"],
   "session.configure": ["PATCH", "/api/sessions/:session"],

@@ -110,6 +110,26 @@ export interface EventsByType {
   "preset.changed": { data: PresetChanged; body?: { cwd: string; system?: string; instructions?: Array<string>; tools?: Array<ToolSpec> } };
   /** The listed messages move to the front of the queue, in that order. */
   "queue.reordered": { data: QueueReordered; body?: never };
+  /** A rule's run is over. */
+  "rule.finished": { data: RuleFinished; body?: { error?: string } };
+  /** A rule's run begins, stored together with its message. */
+  "rule.fired": { data: RuleFired; body?: never };
+  /** A rule is paused, or with `paused` false looks on from now, with all its runs again. */
+  "rule.paused": { data: RulePaused; body?: never };
+  /** A rule is gone. Its sessions stay. */
+  "rule.removed": { data: RuleRemoved; body?: never };
+  /** A rule is added or replaced. It looks at what happens from now on. */
+  "rule.set": { data: RuleSet; body?: Rule };
+  /** A schedule's run is over. */
+  "schedule.finished": { data: ScheduleFinished; body?: { error?: string } };
+  /** A schedule's run begins, stored together with its message or call. One that was asked for has no `due`. */
+  "schedule.fired": { data: ScheduleFired; body?: never };
+  /** A schedule is paused, or with `paused` false counts its times from now. */
+  "schedule.paused": { data: SchedulePaused; body?: never };
+  /** A schedule is gone. Its sessions stay. */
+  "schedule.removed": { data: ScheduleRemoved; body?: never };
+  /** A schedule is added or replaced. Its times count from now. */
+  "schedule.set": { data: ScheduleSet; body?: Schedule };
   /** The session is put away, or brought back. A new message also brings it back. */
   "session.archived": { data: SessionArchived; body?: never };
   /** The session's mode, model or budget changes. */
@@ -202,6 +222,12 @@ export type JobFinished = {
 export type JobOrigin = "background" | "slow" | "adopted";
 
 export type JobOutcome = "exited" | "killed" | "timeout" | "stopped" | "lost";
+
+export type JobPosition = {
+  session: string;
+  job: string;
+  offset: number;
+};
 
 export type JobStarted = {
   job: string;
@@ -320,6 +346,11 @@ export type PlanProposed = {
   turn: string;
 };
 
+export type Position = {
+  seq: number;
+  jobs?: Array<JobPosition>;
+};
+
 export type PresetChanged = {
   project: string;
   mode: Mode;
@@ -342,6 +373,96 @@ export type Reply = {
   reasoning?: string;
   details?: Array<unknown>;
   calls?: Array<ModelCall>;
+};
+
+export type Rule = {
+  on?: string;
+  match?: string;
+  from?: string;
+  anywhere?: boolean;
+  to?: string;
+  debounce_s: number;
+  max_runs: number;
+  prompt?: string;
+  cwd: string;
+  preset?: string;
+  mode?: Mode;
+  model?: string;
+  budget?: Budget;
+};
+
+export type RuleFinished = {
+  name: string;
+  session?: string;
+  outcome: TurnOutcome;
+  code?: string;
+  exit?: number;
+};
+
+export type RuleFired = {
+  name: string;
+  matches: number;
+  position: Position;
+  session?: string;
+  message?: string;
+  call?: string;
+};
+
+export type RulePaused = {
+  name: string;
+  paused: boolean;
+  position: Position;
+};
+
+export type RuleRemoved = {
+  name: string;
+};
+
+export type RuleSet = {
+  name: string;
+  position: Position;
+};
+
+export type Schedule = {
+  cron: string;
+  zone?: string;
+  command?: string;
+  prompt?: string;
+  cwd: string;
+  preset?: string;
+  mode?: Mode;
+  model?: string;
+  budget?: Budget;
+};
+
+export type ScheduleFinished = {
+  name: string;
+  session?: string;
+  outcome: TurnOutcome;
+  code?: string;
+  exit?: number;
+};
+
+export type ScheduleFired = {
+  name: string;
+  due?: string;
+  through?: string;
+  session?: string;
+  message?: string;
+  call?: string;
+};
+
+export type SchedulePaused = {
+  name: string;
+  paused: boolean;
+};
+
+export type ScheduleRemoved = {
+  name: string;
+};
+
+export type ScheduleSet = {
+  name: string;
 };
 
 export type SessionArchived = {

@@ -104,7 +104,7 @@ function Entry({ summary: s, onClick }: { summary: Summary; onClick: () => void 
       aria-current={current(route.value.id === s.session)}
       onClick={onClick}
     >
-      <span class="entry-title">{s.manual ? t.manual : s.title || t.untitled}</span>
+      <span class="entry-title">{s.title || (s.manual ? t.manual : t.untitled)}</span>
       <span class="entry-folder" title={s.cwd}>
         {baseName(s.cwd)}
         {s.from && ` · ${t.fork}`}
