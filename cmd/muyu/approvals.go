@@ -135,14 +135,14 @@ func (a *approvalsCommand) answer(ctx context.Context, cfg config.Config, req ap
 func (c *client) sessionsUnder(ctx context.Context, parent string) (working, waiting bool, err error) {
 	list, err := api.ListSessions.Call(ctx, c.Conn, api.ListRequest{Parent: parent})
 	for _, s := range list.Sessions {
-		if waiting = waiting || s.Status == api.NeedsYou; s.Status != api.Running {
+		if waiting = waiting || s.Status == api.NeedsYou; s.Status != api.Running && s.Status != api.NeedsYou {
 			continue
 		}
 		childWorks, childWaits, err := c.sessionsUnder(ctx, s.Session)
 		if err != nil {
 			return false, false, err
 		}
-		working, waiting = working || childWorks || !childWaits, waiting || childWaits
+		working, waiting = working || childWorks || s.Status == api.Running && !childWaits, waiting || childWaits
 	}
 	return working, waiting, err
 }
