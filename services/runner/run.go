@@ -38,6 +38,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	tools = append(tools, files.Tools(cfg, conn, recorder.Replace)...)
 	tools = append(tools, serveGuidance(cfg, conn))
 	serveWorkspaces(cfg, conn, shell.Name())
+	api.FindPaths.Handle(conn, findPaths)
 	server.Mount(conn, func(op api.Spec) bool { return op.Owner == "runner" || op.Name == api.RunTool.Name })
 
 	group, ctx := errgroup.WithContext(ctx)

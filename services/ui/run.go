@@ -33,6 +33,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	words := fulltext.New(conn, cfg.Home.Path("projections", "search"))
 	serveArchive(cfg, conn, server, sessions, words)
 	serveSubscribers(conn, cfg.Home)
+	serveHealth(conn, cfg.Home)
 	serveSignIn(server, conn, secret.Token(api.Owner))
 	server.Mount(conn, func(api.Spec) bool { return true })
 	mountEvents(server, conn)
