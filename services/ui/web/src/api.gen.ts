@@ -649,6 +649,8 @@ export interface OpsByName {
   "schedule.run": { request: NameRef; reply: Done };
   /** Add a schedule, or with `replace` change one. */
   "schedule.set": { request: ScheduleRequest; reply: Schedule };
+  /** Say which of this home's services are running. */
+  "service.list": { request: None; reply: ServiceList };
   /** Take the session out of the usual list, or with `archived` false put it back. */
   "session.archive": { request: ArchiveRequest; reply: Done };
   /** Have the model summarise the history, and go on from the summary. */
@@ -689,6 +691,8 @@ export interface OpsByName {
   "workspace.guidance": { request: FolderRef; reply: Guidance };
   /** Check a folder, and say how commands would run in it. With no `cwd`, the folder that Muyu started in. */
   "workspace.inspect": { request: FolderRef; reply: Workspace };
+  /** The 20 files and folders, not ignored, whose paths best match `text`. It looks for at most a second. */
+  "workspace.paths": { request: PathsRequest; reply: PathList };
 }
 
 export type Page = {
@@ -702,6 +706,16 @@ export type Passage = {
   line: number;
   label: string;
   text: string;
+};
+
+export type PathList = {
+  paths: Array<string> | null;
+};
+
+export type PathsRequest = {
+  cwd: string;
+  session?: string;
+  text?: string;
 };
 
 export type PauseRequest = {
@@ -941,6 +955,16 @@ export type Sent = {
   seq: number;
 };
 
+export type ServiceList = {
+  services: Array<ServiceState> | null;
+};
+
+export type ServiceState = {
+  name: string;
+  pid?: number;
+  addr?: string;
+};
+
 export type SessionList = {
   seq: number;
   mode: event.Mode;
@@ -1154,6 +1178,7 @@ export const routes = {
   "schedule.remove": ["DELETE", "/api/schedules/:name"],
   "schedule.run": ["POST", "/api/schedules/:name/run"],
   "schedule.set": ["PUT", "/api/schedules/:name"],
+  "service.list": ["GET", "/api/services"],
   "session.archive": ["PUT", "/api/sessions/:session/archived"],
   "session.compact": ["POST", "/api/sessions/:session/compact"],
   "session.configure": ["PATCH", "/api/sessions/:session"],
@@ -1174,4 +1199,5 @@ export const routes = {
   "tool.run": ["POST", "/api/tools/:tool"],
   "workspace.guidance": ["GET", "/api/workspace/guidance"],
   "workspace.inspect": ["GET", "/api/workspace"],
+  "workspace.paths": ["GET", "/api/workspace/paths"],
 } as const;

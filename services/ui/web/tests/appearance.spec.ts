@@ -64,6 +64,30 @@ test("axe finds no fault in either theme, and the choice of theme lasts", async 
   expect(await faults()).toEqual([]);
 });
 
+test("axe finds no serious fault in any pane or page, and the manifest is sound", async ({ page, context, start }) => {
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  const job = { tool: "shell", args: { command: "sleep 600", background: true } };
+  await openSession(page, await start({ script: [{ calls: [shell("echo a > a"), job] }, { text: "Done." }] }));
+  await say(page, "go");
+  await expect(page.getByText("1 file changed")).toBeVisible();
+  const links = page.locator(".tabs a, .sidebar footer a");
+  for (const href of await links.evaluateAll((all) => all.map((a) => (a as HTMLAnchorElement).href))) {
+    await page.goto(href);
+    await expect(page.locator(".page > *").first()).toBeVisible();
+    const { violations } = await new AxeBuilder({ page }).include(".page").analyze();
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect
+      .soft(
+        serious.flatMap((v) => v.nodes.map((node) => `${v.id}: ${node.html}`)),
+        href,
+      )
+      .toEqual([]);
+  }
+  const { errors, data } = await (await context.newCDPSession(page)).send("Page.getAppManifest");
+  expect(errors).toEqual([]);
+  expect(data).toContain("standalone");
+});
+
 test.describe("on a Chinese phone", () => {
   test.use({ locale: "zh-CN", viewport: { width: 360, height: 700 }, hasTouch: true });
 

@@ -3,7 +3,7 @@ import { SessionPage } from "../chat/SessionPage";
 import { token } from "../stack/call";
 import type { LogEvent } from "../stack/log";
 import { useQuery } from "../stack/query";
-import { connection } from "../stack/stream";
+import { connection, onEvent } from "../stack/stream";
 import type { SessionList } from "../api.gen";
 import { t } from "../text/messages";
 import { Boundary } from "../ui/lazy";
@@ -11,6 +11,7 @@ import { Popup } from "../ui/popup";
 import { Toast } from "../ui/toast";
 import { Bar, needingYou } from "./Bar";
 import { overlays, pages } from "./features";
+import { notify } from "./notify";
 import { route } from "./route";
 import { paletteKey } from "./search";
 import { Sidebar } from "./Sidebar";
@@ -36,6 +37,7 @@ function Workbench() {
     setList(reply);
     needingYou.value = reply.sessions?.filter((s) => s.status === "needs_you").length ?? 0;
   }, [reply]);
+  useEffect(() => onEvent((event) => void notify(event).catch(console.warn)), []);
   useEffect(() => {
     addEventListener("keydown", paletteKey);
     return () => removeEventListener("keydown", paletteKey);

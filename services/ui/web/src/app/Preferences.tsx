@@ -3,6 +3,8 @@ import { chosenLanguage, language } from "../text/catalogue";
 import { t } from "../text/messages";
 import { IconButton } from "../ui/Icon";
 import { stored } from "../ui/stored";
+import { attempt } from "../ui/toast";
+import { notifying, toggleNotifying } from "./notify";
 
 const themes = {
   system: { icon: "screen", next: "light" },
@@ -24,6 +26,12 @@ export function Preferences() {
       <button class="button quiet" lang={other} onClick={() => (chosenLanguage.value = other)}>
         {t.otherLanguage}
       </button>
+      <IconButton
+        icon="bell"
+        label={t.notify}
+        aria-pressed={notifying.value}
+        onClick={() => attempt(toggleNotifying())}
+      />
       <IconButton icon={icon} label={t.themes[theme.value]} onClick={() => (theme.value = next)} />
     </div>
   );

@@ -81,7 +81,7 @@ export function Start({ list }: { list?: SessionList }) {
               <option value={cwd} />
             ))}
           </datalist>
-          <Composer model={model} onSend={start} />
+          <Composer cwd={workspace?.cwd} model={model} onSend={start} />
           <div class="facts">
             {mode && <ModePicker mode={mode} onChange={(next) => amend("mode", next)} />}
             {preset && (

@@ -3,7 +3,7 @@ import type { CardProps } from "../app/feature";
 import { cards } from "../app/features";
 import { sessionLink } from "../app/route";
 import type { Call } from "../stack/row";
-import { duration, visible } from "../text/format";
+import { clock, duration, visible } from "../text/format";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";
 import { Boundary } from "../ui/lazy";
@@ -68,6 +68,7 @@ export function CallRow({ call, session, linked }: CardProps & { linked: boolean
       </button>
       {open && (
         <div class="card">
+          {linked && <Origin call={call} session={session} />}
           <Boundary fallback={<PlainCard call={call} session={session} />}>
             <View call={call} session={session} />
           </Boundary>
@@ -84,6 +85,17 @@ export function CallRow({ call, session, linked }: CardProps & { linked: boolean
         </div>
       )}
     </div>
+  );
+}
+
+/** Why a call was made, for a reader who has come to it from elsewhere, such as a changed line. */
+function Origin({ call: { prompt, allowed, result }, session }: CardProps) {
+  if (!prompt) return null;
+  return (
+    <p class="card-origin">
+      <a href={sessionLink(session.id, { event: prompt.event })}>{t.askedFor(prompt.text.slice(0, 200))}</a>
+      {allowed ? t.allowedAt(clock(allowed.time), allowed.always) : result?.incarnation && t.unasked}
+    </p>
   );
 }
 

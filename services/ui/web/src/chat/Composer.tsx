@@ -1,7 +1,6 @@
 import type { RefObject } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { ModelInfo } from "../api.gen";
-import { commandsFor } from "../app/features";
 import type { Session } from "../stack/session";
 import { t } from "../text/messages";
 import { useChoices } from "../ui/Choices";
@@ -11,12 +10,14 @@ import { attempt } from "../ui/toast";
 import { commandOf, type Outgoing } from "./deliver";
 import { imageTypes, readImages } from "./images";
 import { outboxOf } from "./outbox";
+import { commandChoices, usePathChoices } from "./suggestions";
 import { TextArea } from "./TextArea";
 import "./composer.css";
 
 interface Props {
   /** There is none on the start page. */
   session?: Session;
+  cwd?: string;
   model?: ModelInfo;
   box?: RefObject<HTMLTextAreaElement | null>;
   onSend: (message: Outgoing) => Promise<void>;
@@ -26,7 +27,7 @@ interface Props {
   onUp?: () => void;
 }
 
-export function Composer({ session, model, box: given, onSend, onStop, onUp }: Props) {
+export function Composer({ session, cwd, model, box: given, onSend, onStop, onUp }: Props) {
   const own = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const box = given ?? own;
@@ -37,34 +38,14 @@ export function Composer({ session, model, box: given, onSend, onStop, onUp }: P
   const ready = () => (commandOf(outbox.text.peek()) ?? outbox.text.peek().trim()) !== "";
 
   const [dismissed, dismiss] = useState<string>();
-  const typed = text === dismissed ? undefined : /^\/(\w*)\s?$/.exec(text)?.[1]?.toLowerCase();
-  const commands =
-    session && typed !== undefined ? commandsFor(session).filter(({ name }) => name.startsWith(typed)) : [];
-  const menu = useChoices(
-    t.commands,
-    commands.map(({ name, title, run }) => ({
-      key: name,
-      content: (
-        <>
-          <code>/{name}</code>
-          <span class="muted">{title}</span>
-        </>
-      ),
-      pick() {
-        outbox.write("");
-        run();
-      },
-    })),
-  );
+  const commands = commandChoices(outbox, session);
+  const paths = usePathChoices(outbox, box.current, cwd, session);
+  const menu = useChoices(commands.length ? t.commands : t.files, text === dismissed ? [] : [...commands, ...paths]);
 
   function send(steer: boolean) {
-    const command = commands.find(({ name }) => name === typed);
-    if (command) {
-      outbox.write("");
-      command.run();
-      return;
-    }
-    if (ready()) attempt(outbox.send(steer, onSend));
+    const command = commands.find(({ key }) => key === text.trim());
+    if (command) command.pick();
+    else if (ready()) attempt(outbox.send(steer, onSend));
     box.current?.focus();
   }
 

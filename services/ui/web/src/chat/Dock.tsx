@@ -70,6 +70,7 @@ export function Dock({ session }: { session: Session }) {
       ) : (
         <Composer
           session={session}
+          cwd={c.cwd}
           model={model}
           box={composer}
           onSend={send}

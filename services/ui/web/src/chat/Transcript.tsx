@@ -26,7 +26,7 @@ function rowOfEvent(session: Session, id: string | null): string | undefined {
     .find((e) => e.id === id);
   const { message, call } = { ...(event?.data as { message?: string; call?: string }) };
   const first = event?.type === "model.replied" ? event.body?.calls?.[0]?.call : undefined;
-  return [id, message, call, first].find((row) => session.conversation.peek().index.has(row ?? ""));
+  return [message, call, id, first].find((row) => session.conversation.peek().index.has(row ?? ""));
 }
 
 export function Transcript({ session }: { session: Session }) {

@@ -27,6 +27,8 @@ export interface Conversation {
   rows: Row[];
   /** Each row's place in `rows`, by its id. */
   index: Map<string, number>;
+  /** The last message to reach the model. */
+  prompt?: Message;
   queue: Message[];
   approvals: EventOf<"approval.requested">[];
   /** The ids of the calls that have no result yet. */

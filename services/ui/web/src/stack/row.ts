@@ -11,6 +11,10 @@ export interface Call {
   tool: string;
   args: Record<string, unknown>;
   byUser: boolean;
+  /** The message that the model was working on. */
+  prompt?: Message;
+  /** How the user allowed it, if they were asked. */
+  allowed?: { always: boolean; time: string };
   /** Of a call by the model. */
   turn?: string;
   state: "waiting" | "approval" | "running" | "finished";

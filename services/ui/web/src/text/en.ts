@@ -32,6 +32,9 @@ export const en = {
   groups: { needs_you: "Needs you", running: "Running", today: "Today", earlier: "Earlier" },
   statuses: { idle: "Idle", running: "Running", needs_you: "Waiting", paused: "Paused", failed: "Failed" },
   themes: { system: "Theme: system", light: "Theme: light", dark: "Theme: dark" },
+  notify: "Notify me while I am elsewhere",
+  notifyBlocked: "The browser blocks notifications. Allow them in its settings for this site.",
+  files: "Files",
   otherLanguage: "中文",
 
   startTitle: "What shall we work on?",
@@ -109,6 +112,9 @@ export const en = {
   exit: (code: number) => `exit ${code}`,
   noOutput: "No output",
   noOutputYet: "No output yet",
+  askedFor: (prompt: string) => `For: ${prompt}`,
+  allowedAt: (time: string, always: boolean) => `You allowed it ${always ? "always" : "once"} at ${time}`,
+  unasked: "Needed no approval",
   linkToCall: (step: number) => `Link to step ${step}`,
 
   queue: "Queue",
@@ -175,7 +181,7 @@ export const en = {
   imagesTooLarge: (mib: number) => `A message's images may have ${mib} MiB together. Attach fewer or smaller ones.`,
 
   message: "Message",
-  placeholderInSession: "Write a message, ! for the shell, / for commands",
+  placeholderInSession: "Message, @file, /command or !shell",
   placeholder: "Describe a task, or start with ! to run a command",
   placeholderBusy: "Queue the next message",
   commandHint: "Runs as you, with no approval and no sandbox",

@@ -32,6 +32,9 @@ export const zh: typeof en = {
   groups: { needs_you: "等你处理", running: "运行中", today: "今天", earlier: "更早" },
   statuses: { idle: "空闲", running: "运行中", needs_you: "待处理", paused: "已暂停", failed: "失败" },
   themes: { system: "主题：跟随系统", light: "主题：浅色", dark: "主题：深色" },
+  notify: "不在此页时通知我",
+  notifyBlocked: "浏览器拦截了通知，请在此网站的设置中允许。",
+  files: "文件",
   otherLanguage: "English",
 
   startTitle: "今天做点什么？",
@@ -105,6 +108,9 @@ export const zh: typeof en = {
   exit: (code) => `退出码 ${code}`,
   noOutput: "没有输出",
   noOutputYet: "还没有输出",
+  askedFor: (prompt) => `起因：${prompt}`,
+  allowedAt: (time, always) => `你在 ${time} ${always ? "设为始终允许" : "允许了一次"}`,
+  unasked: "无需批准",
   linkToCall: (step) => `第 ${step} 步的链接`,
 
   queue: "队列",
@@ -171,7 +177,7 @@ export const zh: typeof en = {
   imagesTooLarge: (mib) => `一条消息的图片总共不能超过 ${mib} MiB，请减少数量或缩小图片。`,
 
   message: "消息",
-  placeholderInSession: "输入消息，! 运行 shell，/ 查看命令",
+  placeholderInSession: "消息、@文件、/命令 或 !shell",
   placeholder: "描述任务，或以 ! 开头运行命令",
   placeholderBusy: "输入下一条消息，排队发送",
   commandHint: "以你的身份运行，无需批准，不使用沙箱",

@@ -3,6 +3,7 @@ import type { ButtonHTMLAttributes } from "preact";
 /** Strokes on a grid of 16. */
 const paths = {
   alert: "M8 2 1.5 13.5h13ZM8 6.5v3M8 11.5v.1",
+  bell: "M4 7a4 4 0 0 1 8 0v2.5l1.3 2H2.7L4 9.5ZM6.7 13.7h2.6",
   box: "M2 3h12v3H2ZM3 6v7h10V6M6.5 8.5h3",
   branch:
     "M4.5 5v6M4.5 5a1.5 1.5 0 1 0 0-3 1.5 1.5 0 0 0 0 3ZM4.5 14a1.5 1.5 0 1 0 0-3 1.5 1.5 0 0 0 0 3ZM11.5 6.5a1.5 1.5 0 1 0 0-3 1.5 1.5 0 0 0 0 3Zm0 0c0 3-7 1.5-7 4.5",

@@ -1,6 +1,8 @@
 import { useMemo, useState } from "preact/hooks";
 import { Code, format, Output, type LogEvent, type PaneProps } from "../../kit";
+import { Health } from "./Health";
 import { t } from "./messages";
+import { Timeline } from "./Timeline";
 import "./events.css";
 
 const atOnce = 100;
@@ -18,6 +20,8 @@ export function Events({ session }: PaneProps) {
   );
   return (
     <div class="events">
+      <Health />
+      <Timeline session={session.id} events={session.events.value} />
       <div class="events-filter">
         <input
           class="input"

@@ -21,7 +21,10 @@ export function applyToCalls(c: Conversation, event: LogEvent) {
       break;
     case "approval.answered":
       settle(event.data.call);
-      changeCall(c, event.data.call, { state: "waiting" });
+      changeCall(c, event.data.call, {
+        state: "waiting",
+        allowed: event.data.allow ? { always: event.data.always ?? false, time: event.time } : undefined,
+      });
       break;
     case "tool.started":
       changeCall(c, event.data.call, { state: "running", started: event.time });
@@ -40,7 +43,17 @@ export function applyToCalls(c: Conversation, event: LogEvent) {
 
 function addCall(c: Conversation, id: string, tool: string, given: unknown, turn?: string) {
   const args = (typeof given === "object" ? { ...given } : {}) as Call["args"];
-  put(c, { kind: "call", id, step: ++c.calls, tool, args, turn, byUser: turn === undefined, state: "waiting" });
+  put(c, {
+    kind: "call",
+    id,
+    step: ++c.calls,
+    tool,
+    args,
+    turn,
+    prompt: turn === undefined ? undefined : c.prompt,
+    byUser: turn === undefined,
+    state: "waiting",
+  });
   c.open = [...c.open, id];
 }
 

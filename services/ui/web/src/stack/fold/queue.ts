@@ -36,6 +36,7 @@ export function applyToQueue(c: Conversation, event: LogEvent) {
     case "turn.started": {
       const message = c.queue.find((m) => m.id === event.data.message);
       c.queue = c.queue.filter((m) => m !== message);
+      c.prompt = message ?? c.prompt;
       if (message) put(c, { ...message, steer: event.type === "message.delivered" });
       break;
     }
