@@ -175,6 +175,14 @@ func (s *stack) ok(args ...string) string {
 	return r.stdout
 }
 
+// fails runs a command that must fail, and returns all that it printed.
+func (s *stack) fails(args ...string) string {
+	s.t.Helper()
+	r := s.muyu(args...)
+	wantEqual(s.t, "exit of "+strings.Join(args, " "), r.code, 1)
+	return r.stdout + r.stderr
+}
+
 // tool is `muyu tool`. Its args are JSON text, or a value to encode.
 func (s *stack) tool(name string, args any) (reply api.RunReply) {
 	s.t.Helper()

@@ -22,14 +22,6 @@ func (s *stack) step(command string) {
 	s.use(event.OK, "shell", object{"command": command})
 }
 
-// fails runs a command that must fail, and returns all that it printed.
-func (s *stack) fails(args ...string) string {
-	s.t.Helper()
-	r := s.muyu(args...)
-	wantEqual(s.t, fmt.Sprint("exit of ", args), r.code, 1)
-	return r.stdout + r.stderr
-}
-
 // snapshot describes every path of the workspace.
 func (s *stack) snapshot() string {
 	var out strings.Builder

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
-	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -85,5 +84,3 @@ func connect(ctx context.Context, cfg config.Config) (*client, error) {
 func (c *client) callTool(ctx context.Context, name string, args any) (api.RunReply, error) {
 	return api.RunTool.Insist(ctx, c.Conn, api.RunRequest{Tool: name, Args: event.JSON(args), Cwd: c.cwd, Call: event.NewID(), Client: c.name})
 }
-
-func printJSON(v any) error { return terminal.WriteJSON(os.Stdout, event.JSON(v)) }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"text/tabwriter"
 	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
@@ -42,7 +41,7 @@ func (l jobListCommand) Run(ctx context.Context, cfg config.Config) error {
 			fmt.Println("No job is running.")
 			return nil
 		}
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		table := terminal.NewTable(os.Stdout)
 		fmt.Fprintln(table, "JOB\tSTATE\tTIME\tFOLDER\tCOMMAND")
 		for _, j := range list.Jobs {
 			state, end := string(j.Outcome), j.Ended

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -49,7 +48,7 @@ func (m modelsCommand) Run(ctx context.Context, cfg config.Config) error {
 
 // printModels returns each distinct problem.
 func printModels(models []api.ModelInfo) (problems []string, _ error) {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	table := terminal.NewTable(os.Stdout)
 	fmt.Fprintln(table, "MODEL\tTOOLS\tCONTEXT\t$/M IN, CACHED, OUT\tNOTES")
 	for _, m := range models {
 		size, prices := "-", "-"

@@ -149,22 +149,6 @@ func (c consent) install(ctx context.Context, store *install.Store, p, old plugi
 	return nil
 }
 
-func agrees(ctx context.Context, question string) bool {
-	fmt.Print(question, " [y/N] ")
-	answered := make(chan string, 1)
-	go func() { // a read cannot be cancelled, so this may end with the process
-		var answer string
-		_, _ = fmt.Scanln(&answer)
-		answered <- strings.ToLower(answer)
-	}()
-	select {
-	case answer := <-answered:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		return false
-	}
-}
-
 type pluginRemove struct {
 	Name string `arg:""`
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -102,19 +101,8 @@ func confirmDeletion(ctx context.Context, c *client, id string) error {
 	if len(list.Sessions) == 0 {
 		return fmt.Errorf("there is no session %q", id)
 	}
-	fmt.Fprintf(os.Stderr, "Erase “%s” for good? [y/N] ", terminal.Line(titleOf(list.Sessions[0]), 60))
-	answer := make(chan string, 1)
-	go func() { // a read cannot be cancelled, so this may end with the process
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case line := <-answer:
-		if line != "y" && line != "yes" {
-			return fmt.Errorf("session %s is kept", id)
-		}
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
+	if !agrees(ctx, fmt.Sprintf("Erase “%s” for good?", terminal.Line(titleOf(list.Sessions[0]), 60))) {
+		return fmt.Errorf("session %s is kept", id)
 	}
+	return nil
 }

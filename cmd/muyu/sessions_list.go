@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
@@ -42,7 +41,7 @@ func (l sessionListCommand) Run(ctx context.Context, cfg config.Config) error {
 		case list.Total > len(list.Sessions):
 			defer fmt.Fprintf(os.Stderr, "%d of %d; --limit shows more.\n", len(list.Sessions), list.Total)
 		}
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		table := terminal.NewTable(os.Stdout)
 		fmt.Fprintln(table, "SESSION\tSTATUS\tUSED\tFOLDER\tTITLE")
 		for _, s := range list.Sessions {
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", s.Session, s.Status, s.Updated.Local().Format(sessionTime), terminal.Line(s.Cwd, 60), terminal.Line(titleOf(s), 60))

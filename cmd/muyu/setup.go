@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"text/tabwriter"
 
-	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 )
@@ -65,26 +62,4 @@ func (g guidanceCommand) Run(ctx context.Context, cfg config.Config) error {
 		}
 		return printRows(rows)
 	})
-}
-
-func printUnless(err error, v any) error {
-	if err != nil {
-		return err
-	}
-	return printJSON(v)
-}
-
-// printRows aligns cells of other people's text.
-func printRows(rows [][]string) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for i, cell := range row {
-			if i > 0 {
-				fmt.Fprint(table, "\t")
-			}
-			fmt.Fprint(table, terminal.Line(cell, 400))
-		}
-		fmt.Fprintln(table)
-	}
-	return table.Flush()
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 	"os"
-	"text/tabwriter"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
+	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/home"
 )
 
@@ -20,7 +20,7 @@ func (s statusCommand) Run() error {
 		return err
 	}
 	running := []home.Process{}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	table := terminal.NewTable(os.Stdout)
 	for _, name := range supervisor.Services() {
 		if p, ok := dir.Lookup(name); ok {
 			running = append(running, home.Process{Name: name, PID: p.PID, Addr: p.Addr})

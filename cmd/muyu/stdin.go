@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -37,5 +38,21 @@ func readStdin(ctx context.Context) (string, error) {
 		return string(text), err
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
+	}
+}
+
+func agrees(ctx context.Context, question string) bool {
+	fmt.Fprint(os.Stderr, question, " [y/N] ")
+	answered := make(chan string, 1)
+	go func() { // a read cannot be cancelled, so this may end with the process
+		var answer string
+		_, _ = fmt.Scanln(&answer)
+		answered <- strings.ToLower(answer)
+	}()
+	select {
+	case answer := <-answered:
+		return answer == "y" || answer == "yes"
+	case <-ctx.Done():
+		return false
 	}
 }

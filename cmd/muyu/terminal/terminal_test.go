@@ -17,3 +17,12 @@ func TestControlsAreShownNotObeyed(t *testing.T) {
 		t.Errorf("got %q, %v", b.String(), err)
 	}
 }
+
+func TestTableAlignsChinese(t *testing.T) {
+	var b strings.Builder
+	table := NewTable(&b)
+	table.WriteString("木鱼\ta\nfishes\tb\n")
+	if err := table.Flush(); err != nil || b.String() != "木鱼    a\nfishes  b\n" {
+		t.Errorf("got %q, %v", b.String(), err)
+	}
+}
