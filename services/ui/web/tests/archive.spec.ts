@@ -78,14 +78,14 @@ test("Ctrl+K finds a Chinese word far back in another session, and runs commands
   await page.getByRole("link", { name: "New session" }).click();
 
   await page.keyboard.press("Control+k");
-  await page.getByRole("dialog").getByRole("textbox").fill("缓存");
+  await page.getByRole("dialog").getByRole("combobox").fill("缓存");
   await expect(page.locator("mark")).toHaveText("缓存");
   await page.keyboard.press("Enter");
   await expect(page.locator(".row[data-linked=true]")).toHaveText("这个函数的缓存没有失效。");
   await expect(page.locator(".row[data-linked=true]")).toBeInViewport();
 
   await page.keyboard.press("Control+k");
-  await page.getByRole("dialog").getByRole("textbox").fill("budget");
+  await page.getByRole("dialog").getByRole("combobox").fill("budget");
   await page.keyboard.press("Enter");
   await expect(page.getByLabel("Steps")).toBeFocused();
 });

@@ -74,6 +74,8 @@ export function Palette({ onClose }: PopupProps) {
     <Dialog title={t.search} class="finder" onClose={onClose}>
       <input
         {...box}
+        role="combobox"
+        aria-expanded={!!list}
         class="input"
         autofocus
         spellcheck={false}

@@ -68,6 +68,8 @@ export function ModelDialog({ current, onChoose, onClose }: Props) {
     <Dialog title={t.chooseModel} class="finder" onClose={onClose}>
       <input
         {...box}
+        role="combobox"
+        aria-expanded={!!list}
         class="input"
         autofocus
         spellcheck={false}

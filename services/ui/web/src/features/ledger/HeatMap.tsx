@@ -18,7 +18,7 @@ export function HeatMap({ report }: { report: LedgerReport }) {
   return (
     <>
       <div class="heat">
-        <svg viewBox={`0 0 ${weeks * step} ${top + 7 * step}`} role="img" aria-label={t.year}>
+        <svg viewBox={`0 0 ${weeks * step} ${top + 7 * step}`} role="group" aria-label={t.year}>
           {days.map(({ date, row }, i) => {
             const [x, y] = [Math.floor(i / 7) * step, top + (i % 7) * step];
             // The root keeps one huge day from washing out the rest.
