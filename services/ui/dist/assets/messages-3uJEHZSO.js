@@ -1,1 +1,0 @@
-import{f as e}from"./Dialog-C_a4q7nF.js";import"./kit-BqtMaN2E.js";var t=e({title:`Events`,filter:`Filter by type or text`,none:`No event matches.`,older:e=>`Show older (${e})`},{title:`事件`,filter:`按类型或内容筛选`,none:`没有匹配的事件。`,older:e=>`显示更早的（${e}）`});export{t};
