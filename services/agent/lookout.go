@@ -82,10 +82,13 @@ func (l *lookout) scanRunning(ctx context.Context, offset int64, each func(event
 	return err
 }
 
-// read goes through the log. It gives see each event of a watched session, with its match if it is one.
+// read goes through the log. It gives see the matches, and the other events that it needs of the watched sessions.
 func (l *lookout) read(ctx context.Context, after int64, follow bool, see func(event.Event, any, ...api.RuleMatch)) error {
 	return eventlog.Each(ctx, l.agent.conn, api.Query{After: after, Type: l.Types()}, follow, func(records []eventlog.Record) error {
 		for _, r := range records {
+			if !l.Needs(r) {
+				continue
+			}
 			e, payload, _ := r.Decode() // the journal stores only events that decode
 			o, err := l.origin(ctx, e.Session)
 			if err != nil {

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -65,6 +66,11 @@ func (m *Matcher) Types() string {
 		return "job.*"
 	}
 	return strings.Join(slices.Concat(m.types, []string{event.TypeTurnStarted, event.TypeTurnFinished}), ",")
+}
+
+// Needs reports whether an event's line is worth decoding: it may match, or may begin or end a turn.
+func (m *Matcher) Needs(line []byte) bool {
+	return m.Spec.On == "" || bytes.Contains(line, []byte(`"type":"turn.`)) || m.Pattern.Match(line)
 }
 
 // Watches reports whether a session is among those that the rule looks at.

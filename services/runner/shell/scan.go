@@ -2,11 +2,13 @@ package shell
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"regexp"
 	"time"
 	"unicode/utf8"
 
+	"github.com/muyu-harness/muyu/services/runner/linematch"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/matches"
 )
@@ -28,28 +30,31 @@ func (s *Shell) scan(ctx context.Context, req api.ScanRequest) (api.ScanReply, e
 		return api.ScanReply{Offset: size}, nil
 	}
 	pattern, err := regexp.Compile(req.Match)
-	if err != nil {
+	quick, quickErr := linematch.Compile(req.Match)
+	if err = cmp.Or(err, quickErr); err != nil {
 		return api.ScanReply{}, api.Errorf(api.Invalid, "%v", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, scanLimit)
 	defer cancel()
-	reply := api.ScanReply{Offset: req.Offset}
+	reply, matcher := api.ScanReply{Offset: req.Offset}, quick.Matcher()
 	for ctx.Err() == nil {
 		ended := closed(c.ended)
 		_, grown := c.out.watch()
 		p := c.out.lines(reply.Offset, ended)
-		count, texts := matches.Lines(pattern, plain(p.text), reply.Texts)
-		if count > 0 && req.Wait {
-			ended = await(ctx, c.ended, traceLimit)
-			if rest := c.out.lines(p.to, ended); rest.from == p.to {
-				p.text, p.to = append(p.text, rest.text...), rest.to
-				count, texts = matches.Lines(pattern, plain(p.text), nil)
+		reply.Offset, reply.Ended = p.to, ended && len(p.text) == 0
+		text := plain(p.text)
+		for first := range matcher.Lines([]byte(text)) { // it passes over what does not match fast enough for a flood
+			if text = text[first.Offset:]; req.Wait {
+				trace := c.awaitTrace(ctx, p.to)
+				text, reply.Offset = withLine(text, plain(trace.text)), trace.to
 			}
+			var count int
+			count, reply.Texts = matches.Lines(pattern, text, reply.Texts)
+			reply.Matches += count
+			break
 		}
-		reply.Texts = texts
-		reply.Matches, reply.Offset, reply.Ended = reply.Matches+count, p.to, ended && len(p.text) == 0
 		switch {
-		case reply.Ended, req.Wait && count > 0, !req.Wait && len(p.text) == 0:
+		case reply.Ended, req.Wait && reply.Matches > 0, !req.Wait && len(p.text) == 0:
 			return reply, nil
 		case len(p.text) == 0:
 			select {
@@ -60,6 +65,19 @@ func (s *Shell) scan(ctx context.Context, req api.ScanRequest) (api.ScanReply, e
 		}
 	}
 	return reply, nil
+}
+
+// awaitTrace returns the lines that come from an offset on within a moment.
+func (c *command) awaitTrace(ctx context.Context, from int64) piece {
+	ctx, cancel := context.WithTimeout(ctx, traceLimit)
+	defer cancel()
+	for size, grown := c.out.watch(); size-from < overlap && ctx.Err() == nil; size, grown = c.out.watch() {
+		select {
+		case <-grown:
+		case <-ctx.Done():
+		}
+	}
+	return c.out.lines(from, closed(c.ended))
 }
 
 // lines is read for whole lines. An unfinished one is given only if it is the last, or too long to wait for.
