@@ -41,7 +41,6 @@ func (c *client) openDashboard(ctx context.Context, printOnly bool) error {
 	return nil
 }
 
-// startBrowser gives the browser neither the provider's key nor this terminal's Ctrl-C, and does not wait for it.
 func (c *client) startBrowser(url string) error {
 	cmd := exec.Command("xdg-open", url)
 	switch runtime.GOOS {
@@ -50,6 +49,11 @@ func (c *client) startBrowser(url string) error {
 	case "windows":
 		cmd = exec.Command("rundll32", "url.dll,FileProtocolHandler", url)
 	}
+	return c.startDetached(cmd)
+}
+
+// startDetached gives a program neither the provider's key nor this terminal's Ctrl-C, and does not wait for it.
+func (c *client) startDetached(cmd *exec.Cmd) error {
 	cmd.Env, cmd.SysProcAttr = c.cfg.Providers.WithoutKeys(os.Environ()), supervisor.Detached()
 	if err := cmd.Start(); err != nil {
 		return err

@@ -15,6 +15,8 @@ import (
 type upCommand struct {
 	NoOpen   bool `help:"Print the dashboard's link instead of opening a browser."`
 	OnDemand bool `hidden:""`
+
+	show func(context.Context, *client) error // takes the place of a browser's tab
 }
 
 func (u upCommand) Run(ctx context.Context, cfg config.Config) error {
@@ -74,6 +76,9 @@ func (u upCommand) greet(ctx context.Context, c *client) error {
 	}
 	if model.Problem != "" {
 		fmt.Fprintf(os.Stderr, "Note: %s. `muyu demo` needs no model.\n", model.Problem)
+	}
+	if u.show != nil {
+		return u.show(ctx, c)
 	}
 	return c.openDashboard(ctx, u.NoOpen)
 }

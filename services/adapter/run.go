@@ -31,6 +31,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	api.CancelModel.Handle(conn, cs.cancel)
 	api.DescribeModel.Handle(conn, models.describe)
 	api.ListModels.Handle(conn, models.list)
+	api.CheckModel.Handle(conn, models.check)
 	login.Serve(conn, cfg, store, models.webChat())
 	port{models}.mount(server)
 	return server.Serve(ctx)

@@ -58,6 +58,9 @@ func Load() (Config, error) {
 		return Config{}, err
 	}
 	cfg, path := Default(dir), dir.Path("config.toml")
+	if _, err := os.Stat(dir.Path(home.Leaving)); err == nil {
+		return cfg, errors.New("a restore is under way or was cut short, and nothing is lost; wait for it, or run `muyu restore` again")
+	}
 	data, err := textfile.Read(path, 1<<20)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return cfg, err

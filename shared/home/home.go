@@ -17,6 +17,9 @@ import (
 // Dir is the absolute path of a home.
 type Dir string
 
+// Leaving is the folder into which a restore moves what the home held. While it exists, the home is not whole.
+const Leaving = "leaving"
+
 // Open creates the home that MUYU_HOME names, or ~/.muyu, if need be.
 func Open() (Dir, error) {
 	path := os.Getenv("MUYU_HOME")

@@ -58,12 +58,12 @@ func (s *Store) open(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	var version int
-	if err := errors.Join(file.Close(), s.readers.QueryRow(`PRAGMA user_version`).Scan(&version)); err != nil {
+	if err := file.Close(); err != nil {
 		return err
 	}
-	if version > schemaVersion {
-		return fmt.Errorf("it has format %d, from a newer Muyu, and this one reads up to %d; upgrade Muyu, or set another MUYU_HOME", version, schemaVersion)
+	version, err := format(s.readers)
+	if err != nil {
+		return err
 	}
 
 	if s.writer, err = sql.Open("sqlite3", uri+"&_auto_vacuum=full&_journal_mode=WAL&_sync=FULL&_secure_delete=on"); err != nil {

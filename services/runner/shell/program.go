@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/keeper"
 )
 
@@ -20,9 +21,9 @@ const bashBootstrap = `IFS= read -rd '' muyu_script <&3 || exit; exec 3<&-; unse
 //go:embed bootstrap.ps1
 var powerShellBootstrap string
 
-// program finds the shell.
-func (s *Shell) program() (string, error) {
-	names := []string{s.cfg.Shell.Program}
+// Program finds the shell.
+func Program(settings config.Shell) (string, error) {
+	names := []string{settings.Program}
 	switch {
 	case strings.EqualFold(names[0], "powershell") && runtime.GOOS != "windows":
 		names = []string{"pwsh"}
@@ -44,7 +45,7 @@ func (s *Shell) dialect() string {
 	if s.Name() == "bash" {
 		return "bash"
 	}
-	if path, _ := s.program(); strings.EqualFold(filepath.Base(path), "powershell.exe") {
+	if path, _ := Program(s.cfg.Shell); strings.EqualFold(filepath.Base(path), "powershell.exe") {
 		return "Windows PowerShell 5.1"
 	}
 	return "PowerShell 7"
@@ -52,7 +53,7 @@ func (s *Shell) dialect() string {
 
 // arguments starts a shell that waits for its script.
 func (s *Shell) arguments(interactive bool) ([]string, error) {
-	path, err := s.program()
+	path, err := Program(s.cfg.Shell)
 	if err != nil || s.Name() == "bash" {
 		return []string{path, "-c", bashBootstrap, "bash"}, err
 	}

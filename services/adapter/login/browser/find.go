@@ -8,7 +8,8 @@ import (
 	"runtime"
 )
 
-func find() (string, error) {
+// Find returns the path of Chrome, Edge or Chromium.
+func Find() (string, error) {
 	names := []string{"google-chrome", "google-chrome-stable", "microsoft-edge", "microsoft-edge-stable", "chromium", "chromium-browser"}
 	below := func(folders []string, programs ...string) {
 		for _, program := range programs {

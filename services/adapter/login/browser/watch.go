@@ -36,7 +36,7 @@ type Window struct {
 // origin of one of the URLs. It returns once the browser has exited.
 func (w Window) Watch(ctx context.Context, urls []string, item string, accept func(value string) bool) error {
 	if len(w.Command) == 0 {
-		program, err := find()
+		program, err := Find()
 		if err != nil {
 			return err
 		}

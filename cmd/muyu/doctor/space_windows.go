@@ -1,0 +1,11 @@
+package doctor
+
+import "golang.org/x/sys/windows"
+
+func freeSpace(folder string) (free uint64, err error) {
+	name, err := windows.UTF16PtrFromString(folder)
+	if err == nil {
+		err = windows.GetDiskFreeSpaceEx(name, &free, nil, nil)
+	}
+	return free, err
+}

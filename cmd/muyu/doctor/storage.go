@@ -1,0 +1,68 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/muyu-harness/muyu/services/bus/journal"
+	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/home"
+)
+
+// The free bytes below which the disk is a warning, and a fault.
+const lowSpace, noSpace = 1e9, 100e6
+
+func databaseAlone(ctx context.Context, dir home.Dir) Finding {
+	path := dir.Path("log.db")
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return fine("database", "there is none yet")
+	}
+	events, err := journal.Inspect(ctx, path)
+	switch {
+	case errors.Is(err, journal.ErrNewer):
+		return fault("database", path+": "+err.Error())
+	case err != nil:
+		return Finding{"database", Fault, path + " cannot be read: " + err.Error(),
+			"check that it is yours; if it is damaged, use `muyu restore`, or move it away to start with no sessions"}
+	}
+	return fine("database", "%d events, and every page is sound", events)
+}
+
+func databaseRunning(ctx context.Context, cfg config.Config, conn *api.Conn) Finding {
+	head, err := api.ReadHead.Call(ctx, conn, api.None{})
+	if err != nil {
+		return silent("database", cfg, err)
+	}
+	return fine("database", "%d events; with Muyu stopped, this checks every page too", head.Seq)
+}
+
+func disk(dir home.Dir) Finding {
+	probe, err := os.CreateTemp(string(dir), "doctor-")
+	if err == nil {
+		_, err = probe.WriteString("木鱼")
+		err = errors.Join(err, probe.Sync(), probe.Close(), os.Remove(probe.Name()))
+	}
+	var free uint64
+	if err == nil {
+		free, err = freeSpace(string(dir))
+	}
+	if err != nil {
+		return Finding{"disk", Fault, err.Error(), "make room and check that the folder is yours, or set MUYU_HOME to another"}
+	}
+	return judgeSpace(free)
+}
+
+func judgeSpace(free uint64) Finding {
+	if free >= lowSpace {
+		return fine("disk", "%.1f GB free", float64(free)/1e9)
+	}
+	state := Warning
+	if free < noSpace {
+		state = Fault
+	}
+	return Finding{"disk", state, fmt.Sprintf("only %d MB free", free/1e6), "make room; `muyu sessions disk` shows Muyu's share, and `muyu sessions delete` frees it"}
+}

@@ -1,0 +1,7 @@
+//go:build unix
+
+package main
+
+type systemCommands struct{}
+
+func leaveConsole() {}
