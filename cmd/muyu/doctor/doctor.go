@@ -42,7 +42,8 @@ func fault(check, message string) Finding {
 	if i := strings.LastIndex(message, "; "); i >= 0 {
 		return Finding{check, Fault, message[:i], message[i+2:]}
 	}
-	return Finding{check, Fault, "it is not set up", message}
+	cause, remedy, _ := strings.Cut(message, ": ")
+	return Finding{check, Fault, cause, remedy}
 }
 
 // Examine checks the home that the environment names.
