@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/autostart"
-	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
@@ -88,7 +87,7 @@ func (s serviceRun) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for dir.Locked(supervisor.Permanent) { // it takes over when the Muyu in a terminal stops
+	for dir.Locked(home.Permanent) { // it takes over when the Muyu in a terminal stops
 		if api.Sleep(ctx, time.Second) != nil {
 			return nil
 		}
