@@ -41,7 +41,8 @@ func (d Dir) Lock(ctx context.Context, name string, patience time.Duration) (rel
 	} else if err != nil {
 		return nil, err
 	}
-	if err := os.Remove(d.Path("run", name+".json")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// The predecessor's address is emptied, since Windows removes no file that someone is reading.
+	if err := os.Truncate(d.Path("run", name+".json"), 0); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	return func() { _ = lock.Close() }, nil

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/home"
@@ -41,7 +43,7 @@ func lock(ctx context.Context, dir home.Dir, name string) (release func(), err e
 
 func load(dir home.Dir, name string) (*position, error) {
 	p, path := &position{}, dir.Path(folder, name+".json")
-	data, err := os.ReadFile(path)
+	data, err := robustio.ReadFile(path)
 	if err == nil && json.Unmarshal(data, p) != nil {
 		err = fmt.Errorf("%s is damaged; remove the subscriber, and start it again with --after", path)
 	}
@@ -62,7 +64,7 @@ func (p *position) save(dir home.Dir) error {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return robustio.Rename(file.Name(), path) // on Windows it must wait for a reader
 }
 
 // Remove forgets a subscriber that is not running.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
 	"github.com/muyu-harness/muyu/services/runner/shell"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/sandbox"
@@ -27,7 +28,7 @@ func checkShell(ctx context.Context, cfg config.Config) Finding {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Env, cmd.WaitDelay = cfg.Shell.WithoutSecrets(os.Environ()), time.Second
+	cmd.Env, cmd.SysProcAttr, cmd.WaitDelay = cfg.Shell.WithoutSecrets(os.Environ()), supervisor.Detached(), time.Second
 	version, err := cmd.Output()
 	if err != nil {
 		return Finding{"shell", Fault, fmt.Sprintf("%s does not run (%v)", path, err), "install it again, or set program under [shell] in config.toml"}

@@ -506,6 +506,13 @@ export type MessageRef = {
   message: string;
 };
 
+export type ModelCheck = {
+  model: string;
+  host: string;
+  asked: boolean;
+  problem?: string;
+};
+
 export type ModelInfo = {
   model: string;
   provider: string;
@@ -609,6 +616,8 @@ export interface OpsByName {
   "message.edit": { request: EditRequest; reply: Done };
   /** Queue a message. Giving `message` makes it safe to repeat. */
   "message.send": { request: SendRequest; reply: Sent };
+  /** Ask the default model's server whether it answers and takes the key. It spends no tokens. */
+  "model.check": { request: None; reply: ModelCheck };
   /** Name the model in use, and what keeps it from working. */
   "model.describe": { request: DescribeRequest; reply: ModelInfo };
   /** List the models that a session can choose. */
@@ -1158,6 +1167,7 @@ export const routes = {
   "message.delete": ["DELETE", "/api/sessions/:session/messages/:message"],
   "message.edit": ["PATCH", "/api/sessions/:session/messages/:message"],
   "message.send": ["POST", "/api/sessions/:session/messages"],
+  "model.check": ["POST", "/api/model/check"],
   "model.describe": ["GET", "/api/model"],
   "model.list": ["GET", "/api/models"],
   "oracle.cast": ["POST", "/dsh-cyber-muyu/api/oracle"],
