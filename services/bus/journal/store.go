@@ -35,7 +35,7 @@ type Store struct {
 	head            atomic.Int64
 	epoch           int64
 
-	begin, commit, insert, byID *sql.Stmt
+	begin, commit, insert, since, byID *sql.Stmt
 }
 
 // Open opens or creates the database at path.
@@ -90,11 +90,11 @@ func (s *Store) prepare() (err error) {
 		&s.begin:  `BEGIN IMMEDIATE`,
 		&s.commit: `COMMIT`,
 		&s.byID:   `SELECT ` + line + ` FROM events WHERE id = ?`,
-		&s.insert: `INSERT INTO events (id, time, type, v, session, data, blob, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6,
-				iif(?5 IN (SELECT session FROM deleted), NULL, ?7), iif(?5 IN (SELECT session FROM deleted), NULL, ?8))
-			ON CONFLICT (id) DO NOTHING
-			RETURNING seq, (SELECT ifnull(max(e.seq), 0) FROM events e WHERE e.session = ?5 AND e.seq < events.seq),
-				coalesce(blob, body) IS NULL, ` + line,
+		// RETURNING would make this several times slower, so the rows are read back together.
+		&s.insert: `INSERT OR IGNORE INTO events (id, time, type, v, session, data, blob, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6,
+			iif(EXISTS (SELECT 1 FROM deleted WHERE session = ?5), NULL, ?7), iif(EXISTS (SELECT 1 FROM deleted WHERE session = ?5), NULL, ?8))`,
+		&s.since: `SELECT seq, (SELECT ifnull(max(e.seq), 0) FROM events e WHERE e.session = events.session AND e.seq < events.seq),
+			session, type, octet_length(` + bareLine + `) - 1, ` + line + ` FROM events WHERE seq > ? ORDER BY seq`,
 	} {
 		if *stmt, err = s.writer.Prepare(query); err != nil {
 			return err

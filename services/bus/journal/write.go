@@ -25,7 +25,6 @@ type tx struct {
 	*Store
 	now   time.Time
 	epoch int64
-	rows  []stored
 }
 
 // transact commits what work does, and returns the new rows.
@@ -35,6 +34,10 @@ func (s *Store) transact(now time.Time, work func(*tx) error) ([]stored, error) 
 	if err == nil {
 		err = work(t)
 	}
+	var rows []stored
+	if err == nil {
+		rows, err = t.added()
+	}
 	if err == nil {
 		_, err = s.commit.Exec()
 	}
@@ -42,10 +45,26 @@ func (s *Store) transact(now time.Time, work func(*tx) error) ([]stored, error) 
 		_, _ = s.writer.Exec(`ROLLBACK`) // SQLite may have done so already
 		return nil, err
 	}
-	if s.epoch = t.epoch; len(t.rows) > 0 {
-		s.head.Store(t.rows[len(t.rows)-1].seq)
+	if s.epoch = t.epoch; len(rows) > 0 {
+		s.head.Store(rows[len(rows)-1].seq)
 	}
-	return t.rows, nil
+	return rows, nil
+}
+
+func (t *tx) added() (added []stored, err error) {
+	rows, err := t.since.Query(t.head.Load())
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var r stored
+		if err := rows.Scan(&r.seq, &r.previous, &r.session, &r.kind, &r.bare, &r.line); err != nil {
+			return nil, err
+		}
+		added = append(added, r)
+	}
+	return added, rows.Err()
 }
 
 func (t *tx) takeEpoch() (api.Epoch, error) {
@@ -59,7 +78,7 @@ func (t *tx) appendAll(entries []entry, epoch int64) ([]api.Appended, error) {
 	if epoch != 0 && epoch < t.epoch {
 		return nil, api.Errorf(api.Stale, "a newer agent has taken over this log")
 	}
-	places, before := make([]api.Appended, len(entries)), len(t.rows)
+	places := make([]api.Appended, len(entries))
 	// One entry is refused before anything is written, and so needs no savepoint.
 	savepoint := func(statement string) (err error) {
 		if len(entries) > 1 {
@@ -73,7 +92,6 @@ func (t *tx) appendAll(entries []entry, epoch int64) ([]api.Appended, error) {
 	for i, e := range entries {
 		var refusal error
 		if places[i], refusal = t.append(e); refusal != nil {
-			t.rows = t.rows[:before]
 			if err := savepoint(`ROLLBACK TO batch; RELEASE batch`); err != nil {
 				return nil, err
 			}
@@ -94,34 +112,39 @@ func (t *tx) append(e entry) (api.Appended, error) {
 		e.Time = t.now
 	}
 	var blob, body any
-	ending := len(`}`)
 	if e.Blob != "" {
-		blob, ending = e.Blob, len(`,"blob":""}`)+len(e.Blob)
+		blob = e.Blob
 	} else if e.Body != nil {
-		body, ending = string(e.Body), len(`,"body":}`)+len(e.Body)
+		body = string(e.Body)
 	}
-	row := stored{session: e.Session, kind: e.Type}
-	var bodiless bool
-	err := t.insert.QueryRow(e.ID, e.Time.UTC().Format("2006-01-02T15:04:05.000Z"), e.Type, e.V, e.Session, string(e.Data), blob, body).
-		Scan(&row.seq, &row.previous, &bodiless, &row.line)
-	if errors.Is(err, sql.ErrNoRows) {
+	result, err := t.insert.Exec(e.ID, e.Time.UTC().Format("2006-01-02T15:04:05.000Z"), e.Type, e.V, e.Session, string(e.Data), blob, body)
+	if err != nil {
+		return api.Appended{}, err
+	}
+	// With this driver, neither count can fail.
+	if inserted, _ := result.RowsAffected(); inserted == 0 {
 		existing, err := t.find(e.ID)
 		if err != nil {
 			return api.Appended{}, err
 		}
 		return api.Appended{Seq: existing.Seq, Existing: existing}, nil
 	}
-	if bodiless {
-		ending = len(`}`)
-	} else if err == nil && e.Blob != "" {
-		err = blobs.Put(t.writer, e.Blob, e.Body)
+	seq, _ := result.LastInsertId()
+	if err := t.putBlob(e); err != nil {
+		return api.Appended{}, err
 	}
-	if err == nil {
-		err = t.erase(e)
+	return api.Appended{Seq: seq}, t.erase(e)
+}
+
+// putBlob stores a new row's blob, unless its session is deleted and it was stored without one.
+func (t *tx) putBlob(e entry) error {
+	if e.Blob == "" {
+		return nil
 	}
-	row.bare = len(row.line) - ending
-	t.rows = append(t.rows, row)
-	return api.Appended{Seq: row.seq}, err
+	if row, err := t.find(e.ID); err != nil || row.Blob == "" {
+		return err
+	}
+	return blobs.Put(t.writer, e.Blob, e.Body)
 }
 
 // find returns nil if no event has the id.
