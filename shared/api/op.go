@@ -172,7 +172,7 @@ func decodeReply[Reply any](data []byte, err error) (Reply, error) {
 	if u, ok := any(&reply).(json.Unmarshaler); ok {
 		err = u.UnmarshalJSON(data)
 	} else {
-		err = json.Unmarshal(data, &reply)
+		err = event.Unmarshal(data, &reply)
 	}
 	return reply, err
 }

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"reflect"
 	"time"
+
+	quick "github.com/segmentio/encoding/json"
 )
 
 // Event is one entry of the log. The journal assigns Seq, and Time if there is none.
@@ -50,11 +52,11 @@ func (e Event) Payload() (any, error) {
 		return nil, nil
 	}
 	value := reflect.New(kind.Data)
-	if err := json.Unmarshal(e.Data, value.Interface()); err != nil {
+	if err := Unmarshal(e.Data, value.Interface()); err != nil {
 		return nil, fmt.Errorf("data of %s: %w", e.Type, err)
 	}
 	if kind.Body != nil && len(e.Body) > 0 {
-		if err := json.Unmarshal(e.Body, value.Elem().FieldByName("Body").Addr().Interface()); err != nil {
+		if err := Unmarshal(e.Body, value.Elem().FieldByName("Body").Addr().Interface()); err != nil {
 			return nil, fmt.Errorf("body of %s: %w", e.Type, err)
 		}
 	}
@@ -71,3 +73,6 @@ func JSON(v any) json.RawMessage {
 	}
 	return b.Bytes()[:b.Len()-1]
 }
+
+// Unmarshal decodes events and replies, several times faster than encoding/json.
+func Unmarshal(data []byte, v any) error { return quick.Unmarshal(data, v) }

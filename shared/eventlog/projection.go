@@ -2,7 +2,6 @@ package eventlog
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -111,7 +110,7 @@ func (p *Projection[S]) update(change func()) {
 func (p *Projection[S]) load(head api.Head) snapshot[S] {
 	s := snapshot[S]{State: p.fold.New()}
 	data, err := os.ReadFile(p.path)
-	if err == nil && json.Unmarshal(data, &s) == nil && s.Version == p.fold.Version && s.Log == head.Log && s.Cursor <= head.Seq {
+	if err == nil && event.Unmarshal(data, &s) == nil && s.Version == p.fold.Version && s.Log == head.Log && s.Cursor <= head.Seq {
 		return s
 	}
 	return snapshot[S]{Version: p.fold.Version, Log: head.Log, State: p.fold.New()}

@@ -3,7 +3,6 @@ package eventlog
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -25,7 +24,7 @@ func (r Record) Seq() int64 {
 // Decode returns the envelope and its payload; see [event.Event.Payload].
 func (r Record) Decode() (event.Event, any, error) {
 	var e event.Event
-	if err := json.Unmarshal(r, &e); err != nil {
+	if err := event.Unmarshal(r, &e); err != nil {
 		return e, nil, err
 	}
 	payload, err := e.Payload()
