@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/muyu-harness/muyu/services/adapter/deepseekweb"
 	"github.com/muyu-harness/muyu/services/adapter/secrets"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -15,10 +16,11 @@ const deepSeekDefault = "deepseek-flash"
 
 // catalog finds models by name, among the providers in the settings and those that the user has signed in to.
 type catalog struct {
-	cfg   config.Config
-	store *secrets.Store
-	named string // the default, if the user has named one
-	fixed entry  // the default, if the environment names a server or a script
+	cfg     config.Config
+	store   *secrets.Store
+	account *deepseekweb.Account
+	named   string // the default, if the user has named one
+	fixed   entry  // the default, if the environment names a server or a script
 
 	configured map[string]*source
 	mu         sync.Mutex
@@ -31,10 +33,18 @@ type entry struct {
 	name   string
 }
 
+// followCatalog gives the catalog of the settings of the moment.
+func followCatalog(cfg config.Config, store *secrets.Store) func() *catalog {
+	account := deepseekweb.NewAccount(cfg)
+	return config.Derive(cfg,
+		func(now config.Config) any { return [...]any{now.Model, now.Providers, now.Adapter} },
+		func(now config.Config) *catalog { return newCatalog(now, store, account) })
+}
+
 // newCatalog never fails: without a model Muyu still runs, and each request says what is missing.
-func newCatalog(cfg config.Config, store *secrets.Store) *catalog {
+func newCatalog(cfg config.Config, store *secrets.Store, account *deepseekweb.Account) *catalog {
 	c := &catalog{
-		cfg: cfg, store: store, named: cmp.Or(variable(config.ModelVariable), strings.TrimSpace(cfg.Model)),
+		cfg: cfg, store: store, account: account, named: cmp.Or(variable(config.ModelVariable), strings.TrimSpace(cfg.Model)),
 		configured: map[string]*source{}, signedIn: map[string]*source{},
 	}
 	for name, settings := range cfg.Providers.All() {
@@ -42,7 +52,7 @@ func newCatalog(cfg config.Config, store *secrets.Store) *catalog {
 			settings.BaseURL = variable(config.BaseURLVariable)
 		}
 		if settings.BaseURL != "" {
-			c.configured[name] = newSource(cfg, name, settings)
+			c.configured[name] = c.newSource(name, settings)
 		}
 	}
 	switch path, env := variable(config.ScriptVariable), c.configured[envSource]; {
@@ -70,7 +80,7 @@ func (c *catalog) sources() map[string]*source {
 			continue
 		}
 		if s := c.signedIn[e.Provider]; s == nil || s.BaseURL != e.BaseURL {
-			c.signedIn[e.Provider] = newSource(c.cfg, e.Provider, config.Provider{BaseURL: e.BaseURL})
+			c.signedIn[e.Provider] = c.newSource(e.Provider, config.Provider{BaseURL: e.BaseURL})
 		}
 		all[e.Provider] = c.signedIn[e.Provider]
 	}

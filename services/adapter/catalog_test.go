@@ -26,7 +26,7 @@ func catalogWith(t *testing.T, variables string) *catalog {
 	cfg := config.Default(home.Dir(t.TempDir()))
 	cfg.Login.Keychain = false
 	cfg.Providers = config.Providers{"work": {BaseURL: "http://work.invalid", Models: map[string]config.Model{"big": {ID: "org/big"}}}}
-	return newCatalog(cfg, secrets.Open(cfg))
+	return followCatalog(cfg, secrets.Open(cfg))()
 }
 
 func (m model) summary() string {

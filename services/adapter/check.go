@@ -12,7 +12,7 @@ import (
 
 // Check is api.CheckModel for a home in which no adapter runs.
 func Check(ctx context.Context, cfg config.Config) (api.ModelCheck, error) {
-	return newCatalog(cfg, secrets.Open(cfg)).check(ctx, api.None{})
+	return followCatalog(cfg, secrets.Open(cfg))().check(ctx, api.None{})
 }
 
 func (c *catalog) check(ctx context.Context, _ api.None) (api.ModelCheck, error) {

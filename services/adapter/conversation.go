@@ -8,7 +8,6 @@ import (
 
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/shared/api"
-	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/live"
 )
@@ -18,8 +17,7 @@ const forgetAfter = 2 * time.Minute
 
 // conversations answers the agent's questions.
 type conversations struct {
-	models *catalog
-	limits config.Adapter
+	models func() *catalog
 	live   *live.Publisher
 
 	mu        sync.Mutex
@@ -44,7 +42,7 @@ type generation struct {
 }
 
 func (cs *conversations) ask(ctx context.Context, q api.Question) (api.Answer, error) {
-	m := cs.models.use(q.Model)
+	m := cs.models().use(q.Model)
 	cs.mu.Lock()
 	if c := cs.bySession[q.Session]; c != nil && c.last.id == q.ID {
 		g := c.last
@@ -121,7 +119,7 @@ func (cs *conversations) generate(ctx context.Context, q api.Question, m model, 
 	thought := &stopwatch{Writer: reasoning, last: start}
 	r := a.run(ctx, provider.Sink{Text: text, Reasoning: thought})
 	if r.Outcome != provider.OK {
-		return m.failed(r, start, q.Attempt, cs.limits)
+		return m.failed(r, start, q.Attempt, cs.models().cfg.Adapter)
 	}
 	return api.Answer{Reply: r.Reply, Replied: &event.ModelReplied{
 		Model: m.name, Usage: r.Usage, CostUSD: m.cost(r, start), Context: m.Context,

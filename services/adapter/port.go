@@ -16,7 +16,7 @@ import (
 )
 
 // port offers every model to other programs, as OpenAI's API does.
-type port struct{ models *catalog }
+type port struct{ models func() *catalog }
 
 func (p port) mount(server *httpd.Server) {
 	server.Failure = func(status int, e *api.Error) any {
@@ -42,9 +42,10 @@ func onPort(info api.ModelInfo) portModel {
 // list leaves out the models that cannot work, since a client could not tell them from the others.
 func (p port) list(c echo.Context) error {
 	usable := []portModel{}
-	entries, _ := p.models.entries()
+	models := p.models()
+	entries, _ := models.entries()
 	for _, e := range entries {
-		if info := p.models.info(e); info.Problem == "" {
+		if info := models.info(e); info.Problem == "" {
 			usable = append(usable, onPort(info))
 		}
 	}
@@ -52,11 +53,12 @@ func (p port) list(c echo.Context) error {
 }
 
 func (p port) find(name string) (model, *chat.Error) {
-	e := p.models.find(name)
+	models := p.models()
+	e := models.find(name)
 	if e.source == nil {
-		return model{}, &chat.Error{Status: http.StatusNotFound, Code: "model_not_found", Param: "model", Message: p.models.notFound(e.name).Error()}
+		return model{}, &chat.Error{Status: http.StatusNotFound, Code: "model_not_found", Param: "model", Message: models.notFound(e.name).Error()}
 	}
-	return p.models.ready(e), nil
+	return models.ready(e), nil
 }
 
 func (p port) retrieve(c echo.Context) error {
@@ -138,7 +140,7 @@ func (p port) ask(ctx context.Context, req *chat.Request, m model, d *dialogue, 
 			r.Outcome, r.Detail = provider.Malformed, broken
 		}
 		// A limit on length is the client's own choice.
-		if note = correction(r); note == "" || r.Outcome == provider.Length || corrections >= min(slipRetries, p.models.cfg.Adapter.Retries) {
+		if note = correction(r); note == "" || r.Outcome == provider.Length || corrections >= min(slipRetries, p.models().cfg.Adapter.Retries) {
 			r.Usage = used
 			return r
 		}

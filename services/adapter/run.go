@@ -4,6 +4,7 @@ package adapter
 import (
 	"context"
 
+	"github.com/muyu-harness/muyu/services/adapter/deepseekweb"
 	"github.com/muyu-harness/muyu/services/adapter/login"
 	"github.com/muyu-harness/muyu/services/adapter/secrets"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -25,14 +26,19 @@ func Run(ctx context.Context, cfg config.Config) error {
 	defer conn.Close()
 
 	store := secrets.Open(cfg)
-	models := newCatalog(cfg, store)
-	cs := &conversations{models: models, limits: cfg.Adapter, live: live.NewPublisher(conn), bySession: map[string]*conversation{}}
+	models := followCatalog(cfg, store)
+	cs := &conversations{models: models, live: live.NewPublisher(conn), bySession: map[string]*conversation{}}
 	api.AskModel.Handle(conn, cs.ask)
 	api.CancelModel.Handle(conn, cs.cancel)
-	api.DescribeModel.Handle(conn, models.describe)
-	api.ListModels.Handle(conn, models.list)
-	api.CheckModel.Handle(conn, models.check)
-	login.Serve(conn, cfg, store, models.webChat())
+	api.DescribeModel.Handle(conn, withCatalog(models, (*catalog).describe))
+	api.ListModels.Handle(conn, withCatalog(models, (*catalog).list))
+	api.CheckModel.Handle(conn, withCatalog(models, (*catalog).check))
+	login.Serve(conn, cfg, store, func() *deepseekweb.Chat { return models().webChat() })
 	port{models}.mount(server)
 	return server.Serve(ctx)
+}
+
+// withCatalog answers each request from the catalog of its moment.
+func withCatalog[Req, Reply any](models func() *catalog, handle func(*catalog, context.Context, Req) (Reply, error)) func(context.Context, Req) (Reply, error) {
+	return func(ctx context.Context, req Req) (Reply, error) { return handle(models(), ctx, req) }
 }

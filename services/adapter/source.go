@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/adapter/deepseekweb"
 	"github.com/muyu-harness/muyu/services/adapter/openai"
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/services/adapter/scripted"
@@ -32,17 +31,17 @@ type source struct {
 
 func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
-func newSource(cfg config.Config, name string, settings config.Provider) *source {
+func (c *catalog) newSource(name string, settings config.Provider) *source {
 	s := &source{Provider: settings, name: name}
 	if base, err := url.Parse(s.BaseURL); err == nil {
 		s.host = base.Host
 	}
 	s.open = sync.OnceValue(func() provider.Provider {
 		if name == config.DeepSeekWeb {
-			return deepseekweb.New(cfg, settings)
+			return c.account.Chat(c.cfg, settings)
 		}
 		client, err := openai.New(openai.Settings{
-			BaseURL: s.BaseURL, DeepSeek: s.isDeepSeek(), IdleTimeout: time.Duration(cfg.Adapter.IdleTimeoutS) * time.Second,
+			BaseURL: s.BaseURL, DeepSeek: s.isDeepSeek(), IdleTimeout: time.Duration(c.cfg.Adapter.IdleTimeoutS) * time.Second,
 		})
 		if err != nil {
 			return notSetUp("%s is wrong: %v", s.urlSetting(), err)

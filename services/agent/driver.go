@@ -179,7 +179,8 @@ func (d *driver) apply(b batch) {
 }
 
 func (d *driver) next(ctx context.Context) (session.Actions, error) {
-	facts := session.Facts{Run: d.cfg.Run, MaxRepeats: d.cfg.Budget.MaxRepeats, Hooked: d.cfg.Hooks.Cover}
+	now := d.cfg.Now()
+	facts := session.Facts{Run: d.cfg.Run, MaxRepeats: now.Budget.MaxRepeats, Hooked: now.Hooks.Cover}
 	err := d.index.ViewAt(ctx, d.state.RulesSeq, func(x *index, _ int64) {
 		if d.state.Start != nil {
 			facts.Rules = x.Rules[d.state.Start.Project]

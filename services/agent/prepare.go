@@ -38,11 +38,12 @@ func (a *agent) prepare(ctx context.Context, req api.StartRequest) (event.Sessio
 		guidance.Skills = nil
 	}
 
-	start := startIn(workspace, cmp.Or(req.Mode, chosen.Mode, a.cfg.Mode))
+	now := a.cfg.Now()
+	start := startIn(workspace, cmp.Or(req.Mode, chosen.Mode, now.Mode))
 	if start.Runner = req.Runner; req.Runner != "" { // the same path on another host is another project
 		start.Project = event.ProjectID(req.Runner + ":" + workspace.Cwd)
 	}
-	start.Preset, start.Budget = chosen.Name, a.cfg.Budget.Budget
+	start.Preset, start.Budget = chosen.Name, now.Budget.Budget
 	start.Model = event.Model{Name: cmp.Or(req.Model.Name, chosen.Model), Protocol: req.Model.Protocol}
 	start.Body.System, start.Body.Tools = prompt.System(workspace, chosen, guidance), tools
 	for _, file := range guidance.Instructions {

@@ -21,7 +21,7 @@ func (a *agent) serveSessions() {
 		return a.change(req.Session, func(s *session.State) ([]event.Event, error) { return s.Compact(req.Attachment, run) })
 	})
 	api.ApprovePlan.Handle(a.conn, func(_ context.Context, req api.PlanRequest) (api.Sent, error) {
-		if req.Mode = cmp.Or(req.Mode, a.cfg.Mode); req.Mode == event.Plan {
+		if req.Mode = cmp.Or(req.Mode, a.cfg.Now().Mode); req.Mode == event.Plan {
 			req.Mode = event.Auto
 		}
 		message := event.NewID()

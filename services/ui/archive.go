@@ -18,7 +18,7 @@ import (
 
 // serveArchive serves what looks across the sessions, and moves them in and out as files.
 func serveArchive(cfg config.Config, conn *api.Conn, server *httpd.Server, list *eventlog.Projection[sessions], words *fulltext.Index) {
-	serveSessionList(conn, list, cfg.Mode)
+	serveSessionList(conn, list, cfg)
 	serveDiskReport(cfg, conn, list)
 	api.EraseIndex.Handle(conn, words.Erase)
 	api.SearchSessions.Handle(conn, func(ctx context.Context, req api.FindRequest) (api.FindReply, error) {

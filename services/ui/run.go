@@ -34,6 +34,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	serveArchive(cfg, conn, server, sessions, words)
 	serveSubscribers(conn, cfg.Home)
 	serveHealth(conn, cfg.Home)
+	serveSettings(cfg, conn)
 	serveSignIn(server, conn, secret.Token(api.Owner))
 	server.Mount(conn, func(api.Spec) bool { return true })
 	mountEvents(server, conn)

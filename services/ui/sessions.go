@@ -7,6 +7,7 @@ import (
 
 	"github.com/muyu-harness/muyu/shared/activity"
 	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/eventlog"
 	"github.com/muyu-harness/muyu/shared/transcript"
@@ -73,7 +74,7 @@ func (all sessions) root(id string) *listed {
 	return s
 }
 
-func serveSessionList(conn *api.Conn, projection *eventlog.Projection[sessions], defaultMode event.Mode) {
+func serveSessionList(conn *api.Conn, projection *eventlog.Projection[sessions], cfg config.Config) {
 	api.ListSessions.Handle(conn, func(ctx context.Context, req api.ListRequest) (list api.SessionList, err error) {
 		if req.Cwd != "" {
 			workspace, err := api.InspectWorkspace.Call(ctx, conn, api.FolderRef{Cwd: req.Cwd})
@@ -83,7 +84,7 @@ func serveSessionList(conn *api.Conn, projection *eventlog.Projection[sessions],
 			req.Cwd = cmp.Or(workspace.Cwd, req.Cwd)
 		}
 		err = projection.View(ctx, func(all sessions, seq int64) { list = all.list(req, seq) })
-		list.Mode = defaultMode
+		list.Mode = cfg.Now().Mode
 		return list, err
 	})
 }

@@ -16,5 +16,8 @@ type Budget struct {
 func defaultBudget() Budget { return Budget{MaxRepeats: 5} }
 
 func (b Budget) check() error {
-	return errors.Join(b.Check(), within("budget.max_repeats", b.MaxRepeats, 0, 1_000_000))
+	return errors.Join(
+		within("budget.max_steps", b.Steps, 0, 1e9), within("budget.max_seconds", b.Seconds, 0, 1e9),
+		within("budget.max_usd", b.USD, 0, 1e9), within("budget.max_repeats", b.MaxRepeats, 0, 1_000_000),
+	)
 }

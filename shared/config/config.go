@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"os"
 	"strings"
@@ -15,7 +14,15 @@ import (
 	"github.com/muyu-harness/muyu/shared/textfile"
 )
 
-// Config is all that a service is given. Each section has a file of its own.
+// The files of settings in the home, and their greatest sizes.
+const (
+	FileName    = "config.toml"
+	ServersFile = "mcp.json"
+	MaxFile     = 1 << 20
+	MaxPreset   = 256 << 10
+)
+
+// Config is all that a service is given, as it was at its start; see [Config.Now]. Each section has a file of its own.
 type Config struct {
 	Home home.Dir     `toml:"-"`
 	Log  *slog.Logger `toml:"-"`
@@ -23,6 +30,7 @@ type Config struct {
 	Run string `toml:"-"`
 	// Name tells this runner or tools process from the stack's own, which has none.
 	Name string `toml:"-"`
+	file *file
 
 	Mode      event.Mode `toml:"mode"`
 	Model     string     `toml:"model"`
@@ -51,24 +59,42 @@ func Default(dir home.Dir) Config {
 	}
 }
 
-// Load reads the settings of the home that the environment names.
+// Load reads the settings of the home that the environment names. A broken file is
+// an error, except in a service of a running stack, which takes the last good one.
 func Load() (Config, error) {
 	dir, err := home.Open()
 	if err != nil {
 		return Config{}, err
 	}
-	cfg, path := Default(dir), dir.Path("config.toml")
 	if _, err := os.Stat(dir.Path(home.Leaving)); err == nil {
-		return cfg, errors.New("a restore is under way or was cut short, and nothing is lost; wait for it, or run `muyu restore` again")
+		return Default(dir), errors.New("a restore is under way or was cut short, and nothing is lost; wait for it, or run `muyu restore` again")
 	}
-	data, err := textfile.Read(path, 1<<20)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	cfg, f := Default(dir), &file{}
+	saved, err := f.latest(cfg)
+	if saved == nil || err != nil && os.Getenv(home.RunVariable) == "" {
 		return cfg, err
 	}
-	if err := cfg.parse(data); err != nil {
-		return cfg, fmt.Errorf("%s: %w (see docs/settings.md)", path, err)
+	cfg = *saved
+	cfg.file = f
+	return cfg, nil
+}
+
+func parseFile(dir home.Dir, text []byte) (*Config, error) {
+	cfg, err := Parse(dir, text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w (see docs/settings.md)", dir.Path(FileName), err)
 	}
-	return cfg, cfg.Ports.fromEnv()
+	if err := cfg.Ports.fromEnv(); err != nil {
+		return nil, err
+	}
+	return &cfg, nil
+}
+
+// Parse lays the text of a config.toml over the defaults.
+func Parse(dir home.Dir, text []byte) (Config, error) {
+	cfg := Default(dir)
+	err := cfg.parse(text)
+	return cfg, err
 }
 
 func (c *Config) parse(data []byte) error {
@@ -77,15 +103,15 @@ func (c *Config) parse(data []byte) error {
 	}
 	c.Mode = event.Mode(strings.ToLower(string(c.Mode)))
 	c.Shell.providers = c.Providers
-	return errors.Join(c.Mode.Check(), c.Ports.check(), c.Bus.check(), c.Hooks.check(),
+	return Locate(data, errors.Join(c.Mode.Check(), c.Ports.check(), c.Bus.check(), c.Hooks.check(),
 		c.Adapter.check(), c.Providers.check(), c.Login.check(),
-		c.Budget.check(), c.MCP.check(), c.Sessions.check(), c.Shell.check(), c.Undo.check(), c.Web.check())
+		c.Budget.check(), c.MCP.check(), c.Sessions.check(), c.Shell.check(), c.Undo.check(), c.Web.check()))
 }
 
 // within checks a numeric setting.
-func within[N int | int64](key string, value, low, high N) error {
-	if value < low || value > high {
-		return fmt.Errorf("%s is %d, but must be from %d to %d", key, value, low, high)
+func within[N int | int64 | float64](key string, value, low, high N) error {
+	if inside := value >= low && value <= high; !inside { // NaN is not
+		return fmt.Errorf("%s is %v, but must be from %d to %d", key, value, int64(low), int64(high))
 	}
 	return nil
 }

@@ -6,10 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
+	"slices"
 	"strings"
-
-	"github.com/muyu-harness/muyu/shared/textfile"
 )
 
 // MCP is the [mcp] section. It holds for plugins' workers too.
@@ -57,18 +56,41 @@ func (s Server) Transport() (string, error) {
 
 // Servers reads the home's mcp.json anew. Other clients keep keys of their own in such a file, so unknown ones pass.
 func (c Config) Servers() (map[string]Server, error) {
-	path := c.Home.Path("mcp.json")
-	text, err := textfile.Read(path, 1<<20)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
-		return nil, nil
-	} else if err != nil {
+	path := c.Home.Path(ServersFile)
+	text, err := ReadFile(path)
+	if err != nil {
 		return nil, err
+	}
+	servers, err := parseServers(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w (see docs/mcp-servers.md)", path, err)
+	}
+	return servers, nil
+}
+
+// CheckServers finds the mistakes in the text of an mcp.json.
+func CheckServers(text []byte) error {
+	servers, err := parseServers(text)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		if _, err := servers[name].Transport(); err != nil && !servers[name].Disabled {
+			return fmt.Errorf("mcpServers.%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func parseServers(text []byte) (map[string]Server, error) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, nil
 	}
 	var file struct {
 		Servers map[string]Server `json:"mcpServers"`
 	}
 	var keys map[string]json.RawMessage
-	err = cmp.Or(json.Unmarshal(text, &file), json.Unmarshal(text, &keys))
+	err := cmp.Or(json.Unmarshal(text, &file), json.Unmarshal(text, &keys))
 	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
 		err = fmt.Errorf("line %d: %w", 1+bytes.Count(text[:broken.Offset], []byte("\n")), err)
 	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -76,8 +98,5 @@ func (c Config) Servers() (map[string]Server, error) {
 	} else if file.Servers == nil && len(keys) > 0 {
 		err = errors.New(`the servers must be under the key "mcpServers"`)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w (see docs/mcp-servers.md)", path, err)
-	}
-	return file.Servers, nil
+	return file.Servers, err
 }

@@ -93,7 +93,7 @@ func (c *child) runOnce() (killed bool, err error) {
 func (c *child) env() []string {
 	env := os.Environ()
 	if c.name != "adapter" {
-		env = c.cfg.Providers.WithoutKeys(env)
+		env = c.cfg.Now().Providers.WithoutKeys(env)
 	}
 	env = append(env, home.RunVariable+"="+c.cfg.Run, "MUYU_HOME="+string(c.cfg.Home))
 	if first := c.first.Load(); first != nil && first.Addr != "" {

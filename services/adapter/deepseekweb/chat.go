@@ -23,9 +23,14 @@ const (
 	stopWait  = 3 * time.Second
 )
 
-// Chat is a [provider.Provider]. There must be only one in a home.
+// Chat is a [provider.Provider]: an account, under one set of settings.
 type Chat struct {
+	*Account
 	site site
+}
+
+// Account is what outlasts a change of settings. There must be only one in a home.
+type Account struct {
 	path string
 	log  *slog.Logger
 	// turn is held by the one request under way, and guards the fields below.
@@ -34,9 +39,14 @@ type Chat struct {
 	memory
 }
 
-// New contacts nobody, and reads nothing.
-func New(cfg config.Config, settings config.Provider) *Chat {
-	return &Chat{path: cfg.Home.Path("deepseek-web.json"), log: cfg.Log, turn: make(chan struct{}, 1), site: site{
+// NewAccount contacts nobody, and reads nothing.
+func NewAccount(cfg config.Config) *Account {
+	return &Account{path: cfg.Home.Path("deepseek-web.json"), log: cfg.Log, turn: make(chan struct{}, 1)}
+}
+
+// Chat takes its turns with all the account's others.
+func (a *Account) Chat(cfg config.Config, settings config.Provider) *Chat {
+	return &Chat{Account: a, site: site{
 		http: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
 		url:  strings.TrimRight(settings.BaseURL, "/"), version: settings.ClientVersion,
 		idle: time.Duration(cfg.Adapter.IdleTimeoutS) * time.Second,

@@ -22,7 +22,7 @@ type desk struct {
 	cfg   config.Config
 	conn  *api.Conn
 	store *secrets.Store
-	web   *deepseekweb.Chat
+	web   func() *deepseekweb.Chat
 
 	mu          sync.Mutex
 	closeWindow context.CancelFunc
@@ -30,7 +30,7 @@ type desk struct {
 }
 
 // Serve handles the operations until conn closes.
-func Serve(conn *api.Conn, cfg config.Config, store *secrets.Store, web *deepseekweb.Chat) {
+func Serve(conn *api.Conn, cfg config.Config, store *secrets.Store, web func() *deepseekweb.Chat) {
 	d := &desk{cfg: cfg, conn: conn, store: store, web: web, closeWindow: func() {}}
 	d.eraseProfile() // a crash may have left one, with the token in it
 	api.ListLogins.Handle(conn, d.list)
@@ -43,7 +43,7 @@ func Serve(conn *api.Conn, cfg config.Config, store *secrets.Store, web *deepsee
 }
 
 func (d *desk) list(context.Context, api.None) (api.LoginList, error) {
-	list, providers := api.LoginList{Logins: []api.Login{}}, d.cfg.Providers.All()
+	list, providers := api.LoginList{Logins: []api.Login{}}, d.cfg.Now().Providers.All()
 	for _, e := range d.store.Entries() {
 		l := api.Login{Provider: e.Provider, URL: e.BaseURL, Model: e.Model, Keychain: e.Keychain}
 		if e.File {
@@ -61,7 +61,7 @@ func (d *desk) list(context.Context, api.None) (api.LoginList, error) {
 }
 
 func (d *desk) logIn(ctx context.Context, req api.LoginRequest) (api.LoginResult, error) {
-	a, err := readAttempt(req, d.cfg.Providers.All())
+	a, err := readAttempt(req, d.cfg.Now().Providers.All())
 	if err = cmp.Or(err, d.store.Check()); err != nil {
 		return api.LoginResult{}, err
 	}
@@ -92,7 +92,7 @@ func (d *desk) tryWebChat(ctx context.Context, a *attempt, browser bool) api.Log
 		}
 	}
 	// The site has only just issued the browser's token, so that needs no check.
-	return a.judge(d.web.Admit(ctx, a.key, !browser))
+	return a.judge(d.web().Admit(ctx, a.key, !browser))
 }
 
 func (d *desk) logOut(ctx context.Context, ref api.LoginRef) (api.None, error) {

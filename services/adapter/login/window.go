@@ -35,7 +35,7 @@ func (d *desk) tokenFromBrowser(ctx context.Context, site string) (token string,
 	defer d.eraseProfile()
 
 	page := cmp.Or(d.cfg.Login.Page, strings.TrimRight(site, "/")+"/sign_in")
-	window := browser.Window{Command: d.cfg.Login.Browser, Env: d.cfg.Providers.WithoutKeys(os.Environ()), Profile: d.profile(), URL: page}
+	window := browser.Window{Command: d.cfg.Login.Browser, Env: d.cfg.Now().Providers.WithoutKeys(os.Environ()), Profile: d.profile(), URL: page}
 	err := window.Watch(ctx, []string{page, site}, "userToken", func(stored string) bool {
 		token, _ = readSecret(stored, true) // it is there, with a null value, before the user signs in
 		return token != ""

@@ -20,8 +20,6 @@ import (
 	"github.com/muyu-harness/muyu/shared/textfile"
 )
 
-const maxFile = 256 << 10
-
 //go:embed *.toml
 var builtIn embed.FS
 
@@ -37,7 +35,7 @@ func List(cfg config.Config) api.PresetList {
 		presets[p.Name] = p
 	}
 	return api.PresetList{
-		Default: strings.ToLower(cmp.Or(cfg.Preset, "code-fullweb")),
+		Default: strings.ToLower(cmp.Or(cfg.Now().Preset, "code-fullweb")),
 		Presets: slices.SortedFunc(maps.Values(presets), func(a, b api.Preset) int { return strings.Compare(a.Name, b.Name) }),
 	}
 }
@@ -45,7 +43,7 @@ func List(cfg config.Config) api.PresetList {
 // In reads the presets in one folder.
 func In(dir string) []api.Preset {
 	entries, _ := os.ReadDir(dir) // there need be none
-	return load(dir, entries, func(file string) ([]byte, error) { return textfile.Read(file, maxFile) })
+	return load(dir, entries, func(file string) ([]byte, error) { return textfile.Read(file, config.MaxPreset) })
 }
 
 func load(dir string, entries []fs.DirEntry, read func(string) ([]byte, error)) (presets []api.Preset) {
@@ -53,28 +51,13 @@ func load(dir string, entries []fs.DirEntry, read func(string) ([]byte, error)) 
 		if name, ok := strings.CutSuffix(strings.ToLower(entry.Name()), ".toml"); ok {
 			file, p := filepath.Join(dir, entry.Name()), api.Preset{Name: name}
 			text, err := read(file)
-			if err = cmp.Or(err, parse(text, &p)); err != nil {
+			if err = cmp.Or(err, config.ParsePreset(text, &p)); err != nil {
 				p.Problem = fmt.Sprintf("%s: %v", file, err)
 			}
 			presets = append(presets, p)
 		}
 	}
 	return presets
-}
-
-func parse(text []byte, p *api.Preset) error {
-	if err := textfile.DecodeTOML(text, p); err != nil {
-		return err
-	}
-	for _, pattern := range slices.Concat(p.Tools, p.Without) {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return fmt.Errorf("%q is not a tool's name or a pattern such as web_*", pattern)
-		}
-	}
-	if p.Mode = event.Mode(strings.ToLower(string(p.Mode))); p.Mode != "" {
-		return p.Mode.Check()
-	}
-	return nil
 }
 
 // Find returns the named preset, or with no name the default one.
@@ -99,7 +82,7 @@ func Find(cfg config.Config, name string) (api.Preset, error) {
 func Choose(p api.Preset, offered []event.ToolSpec) ([]event.ToolSpec, error) {
 	matches := func(patterns []string, name string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
-			ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name)) // parse has checked it
+			ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(name)) // ParsePreset has checked it
 			return ok
 		})
 	}

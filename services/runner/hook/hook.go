@@ -51,7 +51,7 @@ func Serve(ctx context.Context, cfg config.Config, conn *api.Conn) (stop func())
 
 func (h *hooks) judge(ctx context.Context, call api.Call) api.HookReply {
 	reply := api.HookReply{Decision: event.HookPasses}
-	for _, hook := range h.cfg.Hooks {
+	for _, hook := range h.cfg.Now().Hooks {
 		if !hook.Covers(call.Tool) {
 			continue
 		}
@@ -80,7 +80,8 @@ func (h *hooks) run(ctx context.Context, hook config.Hook, call api.Call) (code 
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return 0, "", fmt.Errorf("it did not start: %w", err)
 	}
-	p, err := h.pool.Start(keeper.Spec{Args: append([]string{program}, hook.Command[1:]...), Env: h.env, Dir: string(h.cfg.Home), Input: true})
+	env := h.cfg.Now().Providers.WithoutKeys(h.env)
+	p, err := h.pool.Start(keeper.Spec{Args: append([]string{program}, hook.Command[1:]...), Env: env, Dir: string(h.cfg.Home), Input: true})
 	if err != nil {
 		return 0, "", fmt.Errorf("it did not start: %w", err)
 	}

@@ -21,6 +21,11 @@ type clients struct {
 
 // environment returns that of a client, or the runner's own, without secrets.
 func (s *Shell) environment(ctx context.Context, client string) ([]string, error) {
+	env, err := s.remembered(ctx, client)
+	return s.cfg.Now().Providers.WithoutKeys(env), err // a provider may have been added since
+}
+
+func (s *Shell) remembered(ctx context.Context, client string) ([]string, error) {
 	if client == "" {
 		return s.env, nil
 	}
