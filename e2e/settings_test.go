@@ -96,3 +96,13 @@ func TestRefusedSaveChangesNothing(t *testing.T) {
 		wantEqual(t, path+" with a read token", status, http.StatusForbidden)
 	}
 }
+
+func TestNewHookJudgesAnOldSession(t *testing.T) {
+	s := newStack(t).up()
+	session := s.session(event.Full)
+	s.configure("[[hooks]]\nname = 'late'\ncommand = ['no-such-program']")
+	s.model.play(runs("echo hi"))
+	s.say(session, "go")
+	await[event.TurnFinished](s, session, 0)
+	wantEqual(t, "the outcome", string(all[event.ToolFinished](s)[0].Outcome), "denied")
+}

@@ -682,6 +682,14 @@ export interface OpsByName {
   "session.start": { request: StartRequest; reply: SessionRef };
   /** Interrupt the turn and any direct calls, and hold the queue. With `client`, stop only that client's work. */
   "session.stop": { request: StopRequest; reply: Done };
+  /** Read `config.toml`, `mcp.json` or `presets/NAME.toml`. */
+  "settings.read": { request: SettingsFileRef; reply: SettingsFile };
+  /** Check and save such a file, unless it has changed since `version` was read. An empty text removes a preset. */
+  "settings.save": { request: SettingsSave; reply: None };
+  /** Set dotted keys in `config.toml`, all or none, and keep the rest of its text. `null` removes a key. */
+  "settings.set": { request: SettingsChange; reply: None };
+  /** The simple settings in force, by dotted key, and what in `config.toml` is not in force. */
+  "settings.show": { request: None; reply: Settings };
   /** Make a dashboard link that works once, within ten minutes. */
   "signin.create": { request: None; reply: SignIn };
   /** List the MCP servers and plugins' workers, with their state and tools. */
@@ -991,6 +999,34 @@ export type SessionSize = {
   bytes: number;
 };
 
+export type Settings = {
+  values: { [key: string]: unknown } | null;
+  defaults: { [key: string]: unknown } | null;
+  restart?: Array<string>;
+  problem?: string;
+  presets?: Array<string>;
+};
+
+export type SettingsChange = {
+  values: { [key: string]: unknown } | null;
+};
+
+export type SettingsFile = {
+  path: string;
+  text: string;
+  version: string;
+};
+
+export type SettingsFileRef = {
+  file: string;
+};
+
+export type SettingsSave = {
+  file: string;
+  text: string;
+  version: string;
+};
+
 export type SignIn = {
   url: string;
 };
@@ -1200,6 +1236,10 @@ export const routes = {
   "session.search": ["GET", "/api/sessions/search"],
   "session.start": ["POST", "/api/sessions"],
   "session.stop": ["POST", "/api/sessions/:session/stop"],
+  "settings.read": ["GET", "/api/settings/file"],
+  "settings.save": ["PUT", "/api/settings/file"],
+  "settings.set": ["PATCH", "/api/settings"],
+  "settings.show": ["GET", "/api/settings"],
   "signin.create": ["POST", "/api/signin/codes"],
   "source.list": ["GET", "/api/sources"],
   "source.sync": ["POST", "/api/sources/sync"],

@@ -146,6 +146,8 @@ export interface EventsByType {
   "session.resumed": { data: SessionResumed; body?: never };
   /** A session begins, with its folder, system prompt and tools. */
   "session.started": { data: SessionStarted; body?: { cwd: string; system?: string; instructions?: Array<string>; tools?: Array<ToolSpec> } };
+  /** A file of settings is saved or removed through Muyu. Its text is never in the log. */
+  "settings.saved": { data: SettingsSaved; body?: never };
   /** In the root session: a subagent is granted a request, or has ended, and the turn's budget bears it. */
   "subagent.charged": { data: SubagentCharged; body?: never };
   /** A `task` call starts a child session, whose last answer will be the call's result. */
@@ -503,6 +505,10 @@ export type SessionStarted = {
   shell: string;
   sandbox: boolean;
   manual?: boolean;
+};
+
+export type SettingsSaved = {
+  file: string;
 };
 
 export type StrikeCategory = "manual" | "agent" | "tool-ok" | "tool-fail" | "turn" | "finale";

@@ -26,7 +26,7 @@ export function App() {
 const sessionsAtOnce = 200;
 
 const changesList = ({ type }: LogEvent) =>
-  /^(session|turn|approval|preset|history)\.|^message\.queued|^tool\.(requested|finished)/.test(type);
+  /^(session|turn|approval|preset|history|settings)\.|^message\.queued|^tool\.(requested|finished)/.test(type);
 
 function Workbench() {
   const [limit, setLimit] = useState(sessionsAtOnce);
