@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -102,6 +103,15 @@ func TestDeletionResumesAfterACrash(t *testing.T) {
 	s.crash()
 	s.up()
 	await[event.SessionErased](s, id, 0)
+	wantNowhereInHome(s, private)
+}
+
+func TestDeletionErasesTheFoldersPath(t *testing.T) {
+	s := newStack(t)
+	s.must(os.Mkdir(filepath.Join(s.dir, private), 0o700))
+	s.model.play(runs("echo x > x"))
+	s.ok("run", "--mode", "full", "--cwd", private, "go")
+	s.ok("sessions", "delete", s.events()[0].Session, "--yes")
 	wantNowhereInHome(s, private)
 }
 

@@ -52,11 +52,14 @@ type index struct {
 	scans   int16
 }
 
+// scanName names the holder of a folder's last scan. That outlives the folder's sessions, so it does not tell the path.
+func scanName(folder string) string { return disk.Hash([]byte(folder)) }
+
 func (s *store) loadIndex(folder string) (*index, error) {
 	x := &index{entries: map[string]*entry{}, dirty: map[string]bool{}, due: true}
 	return x, s.use(func() error {
 		var id int64
-		if err := s.db.QueryRow(`SELECT id FROM holders WHERE name = ?`, folder).Scan(&id); errors.Is(err, sql.ErrNoRows) {
+		if err := s.db.QueryRow(`SELECT id FROM holders WHERE name = ?`, scanName(folder)).Scan(&id); errors.Is(err, sql.ErrNoRows) {
 			return nil
 		} else if err != nil {
 			return err
@@ -85,7 +88,7 @@ func (s *store) saveIndex(folder string, x *index) error {
 		return nil
 	}
 	err := s.commit(func(tx *sql.Tx) error {
-		id, err := holder(tx, folder, "")
+		id, err := holder(tx, scanName(folder), "")
 		if err != nil {
 			return err
 		}

@@ -26,7 +26,7 @@ func (r *Recorder) delete(f func(inUse) error) error {
 			w.index = nil // it may name content that is about to go
 			continue
 		}
-		folders = append(folders, w.folder)
+		folders = append(folders, scanName(w.folder))
 		var entries []*entry
 		for path := range w.index.dirty {
 			entries = append(entries, w.index.entries[path])
