@@ -68,7 +68,7 @@ func TestImagesGoOnlyToAModelThatTakesThem(t *testing.T) {
 	s.write("notes.txt", "text")
 	s.ok("run", "--image", "dot.gif", "what is it?")
 	wantText(t, s.muyu("run", "--image", "dot.gif", "--model", "work/tight", "and you?").stderr, "takes no images")
-	wantText(t, s.muyu("run", "--image", "notes.txt", "this?").stderr, "image 1 is not a PNG")
+	wantText(t, s.muyu("run", "--image", "notes.txt", "this?").stderr, "notes.txt is not a PNG")
 	s.model.mu.Lock()
 	defer s.model.mu.Unlock()
 	wantText(t, string(sent), `"text":"what is it?"`, `"image_url":{"url":"data:image/gif;base64,R0lGODlhLg=="}`)

@@ -39,12 +39,17 @@ func (r runCommand) budget() event.Budget {
 	return event.Budget{Steps: r.MaxSteps, Seconds: r.MaxSeconds, USD: r.MaxUSD}
 }
 
+func (r runCommand) isNew() bool { return !r.Continue && r.Session == "" }
+
 // Run exits with 0 only for a finished turn.
 func (r runCommand) Run(ctx context.Context, cfg config.Config) error {
 	if r.Mode != "" {
 		if err := r.Mode.Check(); err != nil {
 			return err
 		}
+	}
+	if r.Session != "" && r.Cwd+r.Runner != "" {
+		return errors.New("a session keeps its folder and its runner; with --session, leave out --cwd and --runner")
 	}
 	if err := r.budget().Check(); err != nil {
 		return err
@@ -72,7 +77,10 @@ func (r runCommand) text(ctx context.Context) (string, error) {
 	if r.ApprovePlan && text != "" {
 		return "", errors.New("--approve-plan takes no message; to change the plan, send the message without it")
 	}
-	if text == "" && (len(r.Image) > 0 || !r.Continue && r.Session == "") {
+	if text == "/compact" && r.isNew() {
+		return "", errors.New("/compact needs a session; add --continue or --session")
+	}
+	if text == "" && (len(r.Image) > 0 || r.isNew()) {
 		return "", errors.New(`there is no task; give one, as in: muyu run "fix the failing test"`)
 	}
 	return text, nil
@@ -108,6 +116,10 @@ func (r runCommand) send(ctx context.Context, c *client, text string) error {
 	default:
 		sent, err = api.SendMessage.Insist(ctx, c.Conn, api.SendRequest{Session: t.Session, Message: event.NewID(), Text: text, Images: images, Attachment: terms})
 	}
+	if r.isNew() && (api.Is(err, api.Invalid) || api.Is(err, api.TooLarge)) {
+		// Left behind, the empty session would be the one that --continue and undo take.
+		_, _ = api.DeleteSession.Call(ctx, c.Conn, api.SessionRef{Session: t.Session})
+	}
 	if t.Message = sent.Message; err != nil {
 		return err
 	}
@@ -124,7 +136,11 @@ func (r runCommand) images() (urls []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		urls = append(urls, "data:"+http.DetectContentType(content)+";base64,"+base64.StdEncoding.EncodeToString(content))
+		kind := http.DetectContentType(content)
+		if !strings.HasPrefix(kind, "image/") {
+			return nil, fmt.Errorf("%s is not a PNG, JPEG, GIF or WebP image; to attach text, pipe it in", path)
+		}
+		urls = append(urls, "data:"+kind+";base64,"+base64.StdEncoding.EncodeToString(content))
 	}
 	return urls, nil
 }
