@@ -2,12 +2,14 @@
 package home
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -22,13 +24,13 @@ const Leaving = "leaving"
 
 // Open creates the home that MUYU_HOME names, or ~/.muyu, if need be.
 func Open() (Dir, error) {
-	path := os.Getenv("MUYU_HOME")
-	if path == "" {
+	path := cmp.Or(os.Getenv("MUYU_HOME"), "~/.muyu")
+	if below, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok { // PowerShell and quotes leave the tilde as it is
 		user, err := os.UserHomeDir()
 		if err != nil {
 			return "", fmt.Errorf("%w; set MUYU_HOME", err)
 		}
-		path = filepath.Join(user, ".muyu")
+		path = filepath.Join(user, below)
 	}
 	path, err := filepath.Abs(path)
 	if err == nil {
