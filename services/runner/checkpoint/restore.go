@@ -18,10 +18,27 @@ import (
 // writers is how many files are restored at once, so that their syncs share the disk's time.
 const writers = 8
 
+const ownerWrites = 0o200
+
+// opened returns a read-only folder made writable, and nil for anything else.
+func opened(v *event.FileVersion) *event.FileVersion {
+	if v == nil || !v.Mode.IsDir() || v.Mode&ownerWrites != 0 {
+		return nil
+	}
+	return &event.FileVersion{Mode: v.Mode | ownerWrites}
+}
+
 // makeAll carries out changes that are sorted by path, and returns those that it could not.
 func (w *workspace) makeAll(ctx context.Context, changes []event.FileChange, id string) (left []event.Obstacle) {
-	var oldFiles, oldFolders, newFolders, newFiles []event.FileChange
+	var oldFiles, oldFolders, newFolders, newFiles, readOnly []event.FileChange
 	for _, c := range changes {
+		// A read-only folder that the plan changes is writable until what it holds is in place.
+		if open := opened(c.Before); open != nil {
+			_ = w.make(event.FileChange{Path: c.Path, Before: c.Before, After: open}, id+c.Path) // its own change reports the cause
+		}
+		if open := opened(c.After); open != nil {
+			readOnly, c.After = append(readOnly, c), open
+		}
 		switch {
 		case c.After == nil && c.Before.Mode.IsDir():
 			oldFolders = append(oldFolders, c)
@@ -58,8 +75,9 @@ func (w *workspace) makeAll(ctx context.Context, changes []event.FileChange, id 
 	run(oldFolders, 1)
 	run(newFolders, 1)
 	run(newFiles, writers)
+	run(readOnly, 1)
 	slices.SortFunc(left, func(a, b event.Obstacle) int { return strings.Compare(a.Path, b.Path) })
-	return left
+	return slices.Compact(left)
 }
 
 // make carries out one change, unless that is done already or the path has changed since the plan.
@@ -76,7 +94,8 @@ func (w *workspace) make(c event.FileChange, id string) error {
 	case equal(now, c.After):
 		return nil
 	case equal(now, c.Before):
-	// These two are half way: a folder with its first mode, or nothing between a file and a folder.
+	// These are half way: a folder with a passing mode, or nothing between a file and a folder.
+	case now != nil && equal(now, opened(c.Before)):
 	case isFolder(current) && c.After != nil && c.After.Mode.IsDir():
 	case current == nil && c.Before.Mode.IsDir() != c.After.Mode.IsDir():
 	default:

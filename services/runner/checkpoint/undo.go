@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
+	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/eventlog"
@@ -40,6 +42,9 @@ func (r *Recorder) undoInTurn(w *workspace, req api.UndoRequest, redo bool) (rep
 	p, err := w.newPlan(without(s.latest, done), !req.DryRun)
 	if err != nil {
 		return reply, err
+	}
+	if _, err := os.Stat(w.folder); err != nil && len(p.changes) == 0 { // its files only seem to have gone
+		return reply, api.Errorf(api.Conflict, "the session's folder %s cannot be used: %s; if it was moved, move it back", w.folder, disk.Cause(err))
 	}
 	reply = api.UndoReply{Step: s.summary(), Files: p.report.sorted(), More: p.report.more, Conflicts: p.conflicts}
 	if req.DryRun {
