@@ -53,6 +53,7 @@ type Ask struct {
 type Child struct {
 	Call, Session string
 	Mode          event.Mode
+	Client        string // whose environment its commands get
 	Cancel        bool
 }
 

@@ -98,7 +98,7 @@ func (s *State) settle(a *Actions, c *call, stop bool) bool {
 	case c.claim != nil:
 		a.Watch = append(a.Watch, Watch{ToolStarted: *c.claim, Cancel: stop})
 	case c.subagent != "" && !s.paused:
-		a.Children = append(a.Children, Child{Call: c.Call, Session: c.subagent, Mode: s.Start.Mode, Cancel: stop})
+		a.Children = append(a.Children, Child{Call: c.Call, Session: c.subagent, Mode: s.Start.Mode, Client: s.turn.client, Cancel: stop})
 	case stop:
 		a.add(s.result(c, event.Cancelled, "", wording("cancelled")))
 	}

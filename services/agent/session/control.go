@@ -110,6 +110,9 @@ func (s *State) Unpause(run string) []event.Event {
 }
 
 func (s *State) resume(p *event.SessionResumed) {
+	if s.isSubagent() && s.turn != nil { // it takes its parent's client, also if that is none
+		s.turn.client = ""
+	}
 	if t := s.turn; t == nil {
 		s.resumed, s.again = p, s.last.Outcome == event.TurnFailed && !p.Queue || s.last.Outcome == event.TurnStopped && len(s.queue) == 0
 	} else if t.client, t.budget = cmp.Or(p.Client, t.client), p.Budget.Or(t.budget); s.paused {

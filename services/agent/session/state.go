@@ -107,7 +107,7 @@ func (s *State) Next(facts Facts) Actions {
 	t := s.turn
 	waiting := !s.paused && (t != nil && !t.interrupted || t == nil && s.startable())
 	switch leftOver := waiting && s.run != facts.Run; {
-	case leftOver && t != nil && t.client != "":
+	case leftOver && t != nil && s.attendant() != "":
 		a.add(s.interrupt("client_left", false))
 	case leftOver:
 		a.add(s.pausedFor("restart"))

@@ -15,6 +15,15 @@ const maxDepth, maxAtOnce, maxPerTurn = 2, 4, 32
 
 func (s *State) isSubagent() bool { return s.Start.Lineage.Parent != "" }
 
+// attendant is the client whose leaving stops the turn. A subagent has none:
+// its parent stops it, so it outlasts a client that leaves at a pause.
+func (s *State) attendant() string {
+	if s.isSubagent() {
+		return ""
+	}
+	return s.turn.client
+}
+
 type taskArgs struct {
 	Prompt string `json:"prompt"`
 }
@@ -75,8 +84,8 @@ func (s *State) Heed(c Child, run string) ([]event.Event, *Ending) {
 		return s.Stop("", "user"), nil
 	case s.paused && s.turn != nil && s.turn.repeated:
 		return []event.Event{s.interrupt("repeating", false)}, nil
-	case s.paused:
-		return []event.Event{s.follow("resumed", event.SessionResumed{Run: run})}, nil
+	case s.paused, s.turn != nil && s.turn.client != c.Client:
+		return []event.Event{s.follow("resumed", event.SessionResumed{Run: run, Client: c.Client})}, nil
 	case c.Mode != s.Start.Mode:
 		return []event.Event{s.follow("configured", event.SessionConfigured{Mode: c.Mode})}, nil
 	}

@@ -143,7 +143,7 @@ func (s *State) closeCalls() {
 
 func (s *State) advance(a *Actions, t *turn, facts Facts) {
 	if !t.interrupted && !s.paused {
-		a.attend(t.client)
+		a.attend(s.attendant())
 		a.Alarm = s.deadline()
 	}
 	due := slices.IndexFunc(s.queue, func(m *message) bool { return m.due })
