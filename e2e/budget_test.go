@@ -74,3 +74,35 @@ func TestMoneyBudgetCountsSubagents(t *testing.T) {
 	wantText(t, s.muyu("run", "--mode", "full", "--max-usd", "3.5", "go").stderr, "reached its max_usd")
 	wantEqual(t, "requests", len(s.model.requests()), 4)
 }
+
+func TestPausedRunLetsItsCommandFinish(t *testing.T) {
+	s := newStack(t)
+	s.model.play(runs("until [ -e go ]; do sleep 0.05; done; sleep 0.5; echo whole > out"))
+	run := s.start("run", "--mode", "full", "--max-seconds", "5", "go")
+	eventually(t, "the turn is paused", func() bool { return len(all[event.SessionPaused](s)) > 0 })
+	s.write("go", "")
+	wantText(t, run.wait().stderr, "reached its max_seconds")
+	wantEqual(t, "out", s.read("out"), "whole\n")
+}
+
+func TestSubagentGoesOnAfterItsRunWasPaused(t *testing.T) {
+	for name, prepare := range map[string]func(*stack) *stack{"on demand": func(s *stack) *stack { return s }, "up": (*stack).up} {
+		t.Run(name, func(t *testing.T) {
+			s := prepare(newStack(t))
+			s.model.answer(func(r request) reply {
+				switch results, root := len(r.texts("tool")), r.texts("user")[0] == "go"; {
+				case root && results == 0:
+					return calls("task", `{"prompt":"a"}`)
+				case !root && results < 2:
+					return runs(fmt.Sprint("echo ", results, " $WHO >> count"))
+				}
+				return says("done")
+			})
+			s.env = append(s.env, "WHO=first")
+			wantText(t, s.fails("run", "--mode", "full", "--max-steps", "2", "go"), "reached its max_steps")
+			s.env = append(s.env, "WHO=second")
+			s.ok("run", "--continue", "--max-steps", "9")
+			wantEqual(t, "count", s.read("count"), "0 first\n1 second\n")
+		})
+	}
+}

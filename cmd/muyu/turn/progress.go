@@ -27,6 +27,8 @@ type progress struct {
 	stream  string            // the one being shown
 	shown   string            // its text so far
 	midLine bool
+	foreign bool  // the turn under way is someone else's, and its answer is not ours
+	lost    error // the answer could not be written
 	usage   event.Usage
 	start   time.Time
 }
@@ -55,7 +57,9 @@ func (p *progress) endLine() {
 
 func (p *progress) write(w io.Writer, text string) {
 	if text != "" {
-		fmt.Fprint(w, terminal.Text(text))
+		if _, err := fmt.Fprint(w, terminal.Text(text)); err != nil && w == p.answer {
+			p.lost = err
+		}
 		p.midLine = !strings.HasSuffix(text, "\n")
 	}
 }
@@ -132,7 +136,7 @@ func (p *progress) replied(stream string, v *event.ModelReplied) {
 		p.endLine()
 	}
 	w := p.answer
-	if (v.Summary || len(v.Body.Calls) > 0) && !p.streaming {
+	if (p.foreign || v.Summary || len(v.Body.Calls) > 0) && !p.streaming {
 		w = p.aside
 	}
 	if p.write(w, rest); p.midLine {

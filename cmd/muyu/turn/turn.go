@@ -32,6 +32,8 @@ type Turn struct {
 	asked, mine bool            // the log has shown the request; the turn under way is this one
 	watch       func(api.Query) // adds a query's events to those that take gets
 	planned     bool
+	running     map[string]bool // the claimed calls, with those of subagents
+	paused      error           // the outcome, once running is empty
 	progress    *progress
 	approvals   approvals
 }
@@ -55,7 +57,7 @@ func (t *Turn) Follow(ctx context.Context) error {
 		})
 	}
 	t.watch(api.Query{After: t.After, Session: t.Session})
-	t.progress = newProgress(t.JSON)
+	t.progress, t.running = newProgress(t.JSON), map[string]bool{}
 	t.approvals = approvals{conn: t.Conn, progress: t.progress}
 	var deltas <-chan live.Delta
 	if t.progress.streaming {
@@ -72,12 +74,15 @@ func (t *Turn) Follow(ctx context.Context) error {
 					return outrank(ctx, err)
 				}
 			}
+			if t.paused != nil && len(t.running) == 0 { // leaving sooner would end an on-demand stack, and them with it
+				return outrank(ctx, t.paused)
+			}
 		case d := <-deltas:
 			t.progress.delta(d)
 		case line, open := <-t.approvals.typed:
 			t.approvals.answerTyped(following, line, open)
 		case <-interrupt:
-			if interrupt = nil; !t.Conn.Connected() {
+			if interrupt = nil; t.paused != nil || !t.Conn.Connected() {
 				return context.Cause(ctx)
 			}
 			defer time.AfterFunc(windDown, func() { stop(nil) }).Stop()
@@ -106,12 +111,18 @@ func (t *Turn) take(ctx context.Context, r eventlog.Record) (over bool, err erro
 		return true, err
 	}
 	t.approvals.event(ctx, e.Session, payload, t.mine)
-	if p, ok := payload.(*event.SubagentStarted); ok {
+	switch p := payload.(type) {
+	case *event.SubagentStarted:
 		t.watchSubagent(p.Subagent, e.Seq)
+	case *event.ToolStarted:
+		t.running[p.Call] = true
+	case *event.ToolFinished:
+		delete(t.running, p.Call)
 	}
 	if e.Session != t.Session {
 		return false, nil
 	}
+	t.progress.foreign = !t.mine
 	t.progress.event(e, payload)
 	switch p := payload.(type) {
 	case *event.MessageQueued:
@@ -127,7 +138,7 @@ func (t *Turn) take(ctx context.Context, r eventlog.Record) (over bool, err erro
 		t.planned = true
 	case *event.SessionPaused:
 		if t.asked || t.mine {
-			return true, fmt.Errorf("paused, because %s; `muyu run --session %s` goes on", whyPaused(p.Reason), t.Session)
+			t.paused = fmt.Errorf("paused, because %s; `muyu run --session %s` goes on", whyPaused(p.Reason), t.Session)
 		}
 	case *event.SessionDeleted:
 		return true, errors.New("the session was deleted")
@@ -159,6 +170,8 @@ func (t *Turn) verdict(p *event.TurnFinished) error {
 		return fmt.Errorf("%s. Your message is kept: `muyu run --session %s` goes on with it", p.Body.Error, t.Session)
 	case p.Outcome == event.TurnStopped:
 		return errors.New("the turn was interrupted")
+	case t.progress.lost != nil:
+		return fmt.Errorf("%w; `muyu sessions export %s` has the answer", t.progress.lost, t.Session)
 	case t.planned:
 		t.progress.note("To carry this plan out: muyu run --session %s --approve-plan", t.Session)
 	}
@@ -177,9 +190,9 @@ func whyPaused(reason string) string {
 	return "the turn reached its " + reason
 }
 
-// watchSubagent follows just enough of a subagent to answer its approvals.
+// watchSubagent follows just enough of a subagent to answer its approvals and wait for its calls.
 func (t *Turn) watchSubagent(session string, after int64) {
-	t.watch(api.Query{After: after, Session: session, Type: "approval.*,subagent.started,tool.finished"})
+	t.watch(api.Query{After: after, Session: session, Type: "approval.*,subagent.started,tool.started,tool.finished"})
 }
 
 // adopt takes over the subagents that a resumed turn has running, and the approvals that it was waiting for.
