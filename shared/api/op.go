@@ -142,7 +142,7 @@ func DecodeStrict(data []byte, v any) error {
 	case isWrongType && wrongType.Field == "":
 		return fmt.Errorf("expected a JSON object, not a %s", wrongType.Value)
 	case isWrongType:
-		return fmt.Errorf("%q must be of type %s, not %s", wrongType.Field, wrongType.Type.Kind(), wrongType.Value)
+		return inJSONTerms(wrongType)
 	case err != nil && strings.HasPrefix(err.Error(), "json: unknown field"):
 		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	case err != nil:
