@@ -43,7 +43,9 @@ func (d diffCommand) Run(ctx context.Context, cfg config.Config) error {
 				continue
 			}
 			for _, f := range page.Files {
-				printPatch(f)
+				if err := printPatch(f); err != nil {
+					return err
+				}
 			}
 		}
 		switch {
@@ -118,7 +120,7 @@ func printCaveats(w io.Writer, s api.Step) {
 }
 
 // printPatch prints a file's part of a unified diff, in colour on a terminal.
-func printPatch(f api.FileDiff) {
+func printPatch(f api.FileDiff) error {
 	label := func(side string, v *event.FileVersion) string {
 		if v == nil {
 			return "/dev/null"
@@ -145,7 +147,8 @@ func printPatch(f api.FileDiff) {
 		}
 		out.WriteString(line)
 	}
-	fmt.Print(head, out.String())
+	_, err := fmt.Print(head, out.String())
+	return err
 }
 
 // describeKind says what a patch cannot.

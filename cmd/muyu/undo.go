@@ -106,7 +106,7 @@ func printUndo(reply api.UndoReply, did string, patches bool) {
 	}
 	for _, f := range reply.Files {
 		if patches {
-			printPatch(f)
+			_ = printPatch(f) // a preview, like the lines around it
 		}
 	}
 	printCaveats(os.Stdout, reply.Step)
