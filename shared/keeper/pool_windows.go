@@ -4,9 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -88,8 +85,9 @@ func (p *Pool) Start(spec Spec) (*Process, error) {
 	p.live.Store(proc, nil)
 	p.running.Go(func() {
 		proc.code = awaitExit(process)
+		// The console's host is in the job too, and ends just after its last client.
 		close(proc.exited)
-		for pause := time.Millisecond; occupied(job); pause = min(2*pause, 250*time.Millisecond) {
+		for pause := time.Millisecond; activeProcesses(job) > 0; pause = min(2*pause, 250*time.Millisecond) {
 			time.Sleep(pause) // a job's completion messages are not guaranteed to arrive
 		}
 		close(proc.gone)
@@ -113,29 +111,16 @@ func newJob() (windows.Handle, error) {
 	return job, nil
 }
 
-// occupied reports whether a job holds more than its console's host, which may outlast its last client.
-func occupied(job windows.Handle) bool {
-	var list struct { // JOBOBJECT_BASIC_PROCESS_ID_LIST
-		_, listed uint32
-		ids       [16]uintptr
+func activeProcesses(job windows.Handle) uint32 {
+	var accounts struct { // JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
+		_      [4]int64
+		_, _   uint32
+		active uint32
+		_      uint32
 	}
-	err := windows.QueryInformationJobObject(job, windows.JobObjectBasicProcessIdList, uintptr(unsafe.Pointer(&list)), uint32(unsafe.Sizeof(list)), nil)
-	if err != nil { // any other failure counts as none: closing the job then kills whatever there is
-		return errors.Is(err, windows.ERROR_MORE_DATA)
-	}
-	return slices.ContainsFunc(list.ids[:list.listed], func(id uintptr) bool { return !isConsoleHost(uint32(id)) })
-}
-
-func isConsoleHost(pid uint32) bool {
-	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, pid)
-	if err != nil {
-		return false
-	}
-	defer windows.CloseHandle(process) //nolint:errcheck // nothing can be done about it
-	var name [windows.MAX_PATH]uint16
-	size := uint32(len(name))
-	return windows.QueryFullProcessImageName(process, 0, &name[0], &size) == nil &&
-		strings.EqualFold(filepath.Base(windows.UTF16ToString(name[:])), "conhost.exe")
+	// A failure counts as none: closing the job then kills whatever there is.
+	_ = windows.QueryInformationJobObject(job, windows.JobObjectBasicAccountingInformation, uintptr(unsafe.Pointer(&accounts)), uint32(unsafe.Sizeof(accounts)), nil)
+	return accounts.active
 }
 
 func awaitExit(process windows.Handle) int {
