@@ -160,6 +160,19 @@ func TestAFileChangedSinceItWasReadIsNotOverwritten(t *testing.T) {
 	wantEqual(t, "the files", s.read("a")+s.read("b"), "uno\nthe user's\n1\ntwo\nthe user's\n")
 }
 
+func TestAForkDoesNotOverwriteWhatChangedSinceItsOriginalRead(t *testing.T) {
+	s := newStack(t)
+	s.write("a", "one\n")
+	s.model.play(calls("read", object{"path": "a"}))
+	s.ok("run", "look", strings.Repeat("x", 70_000)) // its past is a blob
+	fork := strings.TrimSpace(s.ok("sessions", "fork", s.events()[0].Session))
+	s.write("a", "the user's\n")
+	s.model.play(calls("write", object{"path": "a", "content": "x"}))
+	s.ok("run", "--session", fork, "change")
+	wantText(t, s.model.lastRequest().last(), "has changed since")
+	wantEqual(t, "a", s.read("a"), "the user's\n")
+}
+
 func TestFileToolsRefuseBadInput(t *testing.T) {
 	s := newStack(t).up()
 	s.write("main.go", "x\naaa\nx\n")

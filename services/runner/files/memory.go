@@ -56,11 +56,12 @@ func (m *memory) recall(ctx context.Context, session, name string) (knowledge, e
 	k := m.session(session)
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	query := api.Query{Session: session, After: k.cursor, Type: event.TypeToolFinished}
+	query := api.Query{Session: session, After: k.cursor, Type: event.TypeToolFinished + "," + event.TypeHistoryInherited}
 	err := eventlog.Each(ctx, m.conn, query, false, func(records []eventlog.Record) error {
 		for _, record := range records {
 			if k.cursor = record.Seq(); bytes.Contains(record, []byte(`"version":"`)) {
-				k.learn(record)
+				_, payload, _ := record.Decode()
+				k.learn(payload)
 			}
 		}
 		return nil
@@ -68,8 +69,14 @@ func (m *memory) recall(ctx context.Context, session, name string) (knowledge, e
 	return k.files[name], err
 }
 
-func (k *known) learn(record eventlog.Record) {
-	_, payload, _ := record.Decode()
+func (k *known) learn(payload any) {
+	if past, ok := payload.(*event.HistoryInherited); ok { // a fork knows what its original had read
+		for _, e := range past.Body.Events {
+			if inherited, err := e.Payload(); err == nil {
+				k.learn(inherited)
+			}
+		}
+	}
 	result, ok := payload.(*event.ToolFinished)
 	var v version
 	if ok && (result.Tool == "read" || result.Tool == "write" || result.Tool == "edit") && json.Unmarshal(result.Body.Data, &v) == nil {
