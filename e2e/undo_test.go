@@ -115,6 +115,16 @@ func TestUndoRestoresWhateverACommandDid(t *testing.T) {
 	wantEqual(t, "checkpoints", len(all[event.CheckpointRecorded](s)), 5)
 }
 
+func TestUndoTakesTheLatestSessionEvenIfArchived(t *testing.T) {
+	s := newStack(t).up()
+	for _, name := range []string{"older", "newer"} {
+		s.model.play(runs("touch " + name))
+		s.ok("run", "--mode", "full", name)
+	}
+	s.ok("sessions", "archive", do(s, api.ListSessions, api.ListRequest{}).Sessions[0].Session)
+	wantText(t, s.ok("undo"), "deleted newer")
+}
+
 func TestWhatChangesBetweenCallsIsTheUsers(t *testing.T) {
 	s := newStack(t).up()
 	s.write("f", "a\nb\nc\n")

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -36,15 +38,21 @@ func (f stepFlags) with(ctx context.Context, cfg config.Config, use func(ctx con
 		if f.Session != "" {
 			return use(ctx, c, f.Session, step)
 		}
-		list, err := api.ListSessions.Call(ctx, c.Conn, api.ListRequest{Cwd: c.cwd, Limit: 2})
-		if err != nil {
-			return err
-		} else if len(list.Sessions) == 0 {
+		var latest []api.Summary
+		for _, archived := range []bool{false, true} { // or else archiving would turn undo on an older session's work
+			list, err := api.ListSessions.Call(ctx, c.Conn, api.ListRequest{Cwd: c.cwd, Archived: archived, Limit: 2})
+			if err != nil {
+				return err
+			}
+			latest = append(latest, list.Sessions...)
+		}
+		slices.SortStableFunc(latest, func(a, b api.Summary) int { return cmp.Compare(b.Seq, a.Seq) })
+		if len(latest) == 0 {
 			return fmt.Errorf("%s has no session; go to the folder that Muyu worked in, or give --session", c.cwd)
 		}
-		err = use(ctx, c, list.Sessions[0].Session, step)
-		if api.Is(err, api.NotFound) && len(list.Sessions) > 1 {
-			return fmt.Errorf("%w (for this folder's previous session, add --session %s)", err, list.Sessions[1].Session)
+		err := use(ctx, c, latest[0].Session, step)
+		if api.Is(err, api.NotFound) && len(latest) > 1 {
+			return fmt.Errorf("%w (for this folder's previous session, add --session %s)", err, latest[1].Session)
 		}
 		return err
 	})
