@@ -178,3 +178,11 @@ func TestLargeMessagesTravelWhole(t *testing.T) {
 		t.Errorf("the text was changed on its way: exit %d, %d bytes out, %s", r.code, len(r.stdout), r.stderr)
 	}
 }
+
+func TestPipedInputThatIsNotUTF8IsRefused(t *testing.T) {
+	s := newStack(t)
+	cmd := s.command("run", "read this")
+	cmd.Stdin = strings.NewReader("\xc4\xbe\xd3\xe3")
+	wantText(t, s.launch(cmd).wait().stderr, "not UTF-8")
+	wantEqual(t, "requests", len(s.model.requests()), 0)
+}

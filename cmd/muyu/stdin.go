@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -34,6 +36,9 @@ func readStdin(ctx context.Context) (string, error) {
 	case err := <-read:
 		if len(text) > api.MaxText {
 			return "", fmt.Errorf("standard input is over %d MiB; save it in a file and name the file instead", api.MaxText>>20)
+		}
+		if !utf8.Valid(text) {
+			return "", errors.New("standard input is not UTF-8; convert it first, for instance with `iconv -f gbk -t utf-8`")
 		}
 		return string(text), err
 	case <-ctx.Done():
