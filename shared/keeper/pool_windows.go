@@ -54,6 +54,9 @@ func (p *Pool) Start(spec Spec) (*Process, error) {
 	var console, process windows.Handle
 	script, output, errs, input, err := proc.connect(spec)
 	defer closeAll(script, output, errs, input)
+	if err == nil { // Go's pipes are inheritable, and a console's host that took this end would keep the script from ending
+		err = windows.SetHandleInformation(windows.Handle(proc.Script.Fd()), windows.HANDLE_FLAG_INHERIT, 0)
+	}
 	if err == nil && spec.TTY {
 		console, err = proc.openConsole()
 	}
