@@ -59,7 +59,10 @@ func TestTheDoctorFindsNothingWrongAndStartsNothing(t *testing.T) {
 func TestTheDoctorGivesEachFaultItsRemedy(t *testing.T) {
 	s := newStack(t)
 	s.lister()
-	s.ok("strike")
+	s.tool("write", object{"path": "a.txt", "content": "a"})
+	wantEqual(t, "faults in a sound home", len(s.faults()), 0)
+	s.writeHome("checkpoints/runner/store.db", strings.Repeat("damaged ", 100), 0o600)
+	wantText(t, s.faults()["database"], "store.db", "delete its folder")
 	log := []byte(s.readHome("log.db"))
 	clear(log[len(log)-4096:])
 	s.writeHome("log.db", string(log), 0o600)
@@ -72,7 +75,7 @@ func TestTheDoctorGivesEachFaultItsRemedy(t *testing.T) {
 	wantText(t, faults["shell"], "not found => install it")
 	wantText(t, faults["ports"], "the ui cannot listen", "=> stop the program")
 	wantText(t, faults["provider"], "refused the key", "=> correct MUYU_API_KEY")
-	wantText(t, faults["database"], "muyu restore")
+	wantText(t, faults["database"], "log.db", "muyu restore")
 
 	s.configure("colour = 1")
 	wantText(t, s.faults()["settings"], "colour")

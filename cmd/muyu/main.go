@@ -86,7 +86,9 @@ func dispatch() error {
 		return printCompletions(parser.Model.Node, os.Args[2:])
 	}
 	command, err := parser.Parse(os.Args[1:])
-	parser.FatalIfErrorf(err)
+	if err != nil {
+		parser.FatalIfErrorf(fmt.Errorf("%w (--help has examples)", err))
+	}
 	return command.Run()
 }
 

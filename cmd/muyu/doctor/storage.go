@@ -29,6 +29,13 @@ func databaseAlone(ctx context.Context, dir home.Dir) Finding {
 		return Finding{"database", Fault, path + " cannot be read: " + err.Error(),
 			"check that it is yours; if it is damaged, use `muyu restore`, or move it away to start with no sessions"}
 	}
+	stores, _ := fs.Glob(os.DirFS(string(dir)), "checkpoints/*/store.db")
+	for _, store := range stores {
+		if _, err := journal.Inspect(ctx, dir.Path(store)); err != nil {
+			return Finding{"database", Fault, dir.Path(store) + " cannot be read: " + err.Error(),
+				"use `muyu restore`, or delete its folder; the sessions then stay, but their earlier steps cannot be undone"}
+		}
+	}
 	return fine("database", "%d events, and every page is sound", events)
 }
 

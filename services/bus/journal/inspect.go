@@ -19,14 +19,15 @@ func format(db *sql.DB) (version int, err error) {
 	return version, err
 }
 
-// Inspect reads every page of a log that no journal has open, and counts its events. It changes nothing.
+// Inspect reads every page of a database that no service has open, and counts its events, if it holds a log. It changes nothing.
 func Inspect(ctx context.Context, path string) (events int64, err error) {
 	db, err := sql.Open("sqlite3", "file:"+url.PathEscape(path)+"?_busy_timeout=5000&mode=ro")
 	if err != nil {
 		return 0, err
 	}
 	defer db.Close()
-	if version, err := format(db); err != nil || version == 0 {
+	version, err := format(db)
+	if err != nil {
 		return 0, err
 	}
 	var verdict string
@@ -35,6 +36,8 @@ func Inspect(ctx context.Context, path string) (events int64, err error) {
 	} else if verdict != "ok" {
 		return 0, errors.New(verdict)
 	}
-	err = db.QueryRowContext(ctx, `SELECT ifnull(max(seq), 0) FROM events`).Scan(&events)
+	if version > 0 {
+		err = db.QueryRowContext(ctx, `SELECT ifnull(max(seq), 0) FROM events`).Scan(&events)
+	}
 	return events, err
 }
