@@ -193,11 +193,6 @@ func (s *stack) stubbornPIDs() []string {
 	return strings.Fields(s.read("pids"))
 }
 
-func pidAlive(pid string) bool {
-	state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
-	return len(state) > 0 && !strings.Contains(string(state), "Z")
-}
-
 func (s *stack) signalKeeper(signal string) {
 	s.must(exec.Command("bash", "-c", "kill -"+signal+" "+s.read("keeper")).Run())
 }

@@ -232,6 +232,11 @@ func (s *stack) crash() {
 	s.awaitGone()
 }
 
+func pidAlive(pid string) bool {
+	state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
+	return len(state) > 0 && !strings.Contains(string(state), "Z")
+}
+
 func killPID(pid int) {
 	if p, err := os.FindProcess(pid); err == nil {
 		_ = p.Kill()
