@@ -62,3 +62,17 @@ test("type while 100 KB streams into a long session", async ({ page, start, mode
     });
   }
 });
+
+test("open a 10,000-line diff beside 5,000 messages", async ({ page, start }) => {
+  const stack = await start();
+  await appendTurns(stack, await openSession(page, stack, { pane: "changes" }), 2500);
+  await say(page, "!seq 10000 > big");
+  const file = page.locator(".changes-file").first();
+  await expect(file).toContainText("+10000");
+  await trace(page, "reload and unfold the diff", async () => {
+    await page.reload({ waitUntil: "commit" });
+    await file.getByRole("button").click();
+    const shown = await page.waitForFunction(() => document.querySelector(".changes-line") && performance.now());
+    console.log(`diff shown ${Math.round(Number(await shown.jsonValue()))} ms after navigation`);
+  });
+});

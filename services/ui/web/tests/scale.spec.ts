@@ -44,7 +44,8 @@ test("U4: the row being read stays put while a reply streams and older rows load
   await read.scrollIntoViewIfNeeded();
   await expect(page.getByRole("button", { name: "Jump to the latest" })).toBeVisible();
   const before = await y();
-  for (let i = 0; i < 10; i++) {
+  for (let i = 0; i < 40; i++) {
+    await page.waitForTimeout(250); // ten seconds of streaming in all
     reply.write({ content: `\n\nparagraph ${i}.` });
     await composer(page).press("x");
     await expect(page.getByText(`paragraph ${i}.`)).toBeAttached();
