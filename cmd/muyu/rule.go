@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
@@ -83,7 +82,7 @@ func (l ruleListCommand) Run(ctx context.Context, cfg config.Config) error {
 			return nil
 		}
 		defer noteDormant(list.Firing)
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		table := terminal.NewTable(os.Stdout)
 		fmt.Fprintln(table, "NAME\tWHEN\tSTATE\tLAST\tSENDS")
 		for _, r := range list.Rules {
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", r.Name, terminal.Line(ruleTrigger(r), 60), ruleState(r), lastOutcome(r.Runs), terminal.Line(r.Prompt, 60))

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
@@ -90,7 +89,7 @@ func (l scheduleListCommand) Run(ctx context.Context, cfg config.Config) error {
 			return nil
 		}
 		defer noteDormant(list.Firing)
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		table := terminal.NewTable(os.Stdout)
 		fmt.Fprintln(table, "NAME\tWHEN\tNEXT\tLAST\tDOES")
 		for _, s := range list.Schedules {
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", s.Name, terminal.Line(s.Cron+" "+s.Zone, 60), nextTimes(s)[0], lastOutcome(s.Runs), terminal.Line(scheduledWork(s), 60))
@@ -214,7 +213,7 @@ func noteDormant(firing bool) {
 }
 
 func printRuns(runs []api.Run) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	table := terminal.NewTable(os.Stdout)
 	if len(runs) > 0 {
 		fmt.Fprintln(table, "\nSTARTED\tOUTCOME\tSESSION")
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/home"
+	"github.com/muyu-harness/muyu/shared/textfile"
 )
 
 const folder, maxLag = "subscribers", 10_000
@@ -56,15 +57,7 @@ func (p *position) save(dir home.Dir) error {
 	if err := os.MkdirAll(dir.Path(folder), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path+".new", os.O_CREATE|os.O_TRUNC|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(event.JSON(p))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return robustio.Rename(file.Name(), path) // on Windows it must wait for a reader
+	return textfile.Write(path, event.JSON(p))
 }
 
 // Remove forgets a subscriber that is not running.

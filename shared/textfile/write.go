@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Write replaces a file in one step, as UTF-8 that only its owner can read. A link is followed, and CRLF line ends are kept.
@@ -24,5 +26,5 @@ func Write(path string, text []byte) error {
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return robustio.Rename(file.Name(), path) // on Windows it must wait for a reader
 }
