@@ -4,7 +4,7 @@ import type { FindHit } from "../api.gen";
 import { useQuery } from "../stack/query";
 import { baseName, when } from "../text/format";
 import { t } from "../text/messages";
-import { useChoices, type Choice } from "../ui/Choices";
+import { FinderBox, useChoices, type Choice } from "../ui/Choices";
 import { Dialog } from "../ui/Dialog";
 import type { PopupProps } from "../ui/popup";
 import { useSettled } from "../ui/settled";
@@ -68,28 +68,12 @@ export function Palette({ onClose }: PopupProps) {
   ];
   if (current && found?.next)
     choices.push({ key: "more", content: t.moreHits, pick: () => setLimit(limit + hitsAtOnce) });
-  const { list, box, onKeyDown } = useChoices(t.search, choices);
+  const offered = useChoices(t.search, choices);
 
   return (
     <Dialog title={t.search} class="finder" onClose={onClose}>
-      <input
-        {...box}
-        role="combobox"
-        aria-expanded={!!list}
-        class="input"
-        autofocus
-        spellcheck={false}
-        aria-label={t.searchHint}
-        placeholder={t.searchHint}
-        onInput={(event) => setTyped(event.currentTarget.value)}
-        onKeyDown={onKeyDown}
-      />
-      {error && (
-        <p class="note bad" role="alert">
-          {error.message}
-        </p>
-      )}
-      {list ?? (
+      <FinderBox choices={offered} label={t.searchHint} onType={setTyped} failure={error} />
+      {offered.list ?? (
         <p class="empty" role="status">
           {current && found ? t.noHits : !error && t.searching}
         </p>

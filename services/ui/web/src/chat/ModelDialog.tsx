@@ -4,7 +4,7 @@ import { call } from "../stack/call";
 import { useQuery } from "../stack/query";
 import { compact } from "../text/format";
 import { t } from "../text/messages";
-import { useChoices, type Choice } from "../ui/Choices";
+import { FinderBox, useChoices, type Choice } from "../ui/Choices";
 import { Dialog } from "../ui/Dialog";
 import type { PopupProps } from "../ui/popup";
 
@@ -61,29 +61,12 @@ export function ModelDialog({ current, onChoose, onClose }: Props) {
     .sort((a, b) => Number(!!a.problem) - Number(!!b.problem));
   const choices = matching.map((m) => choice(m.model, traits(m), current ? m.model === current : m.default));
   if (name && !matching.some(({ model }) => model === name)) choices.push(choice(name, t.byName));
-  const { list, box, onKeyDown } = useChoices(t.model, choices);
-  const failure = refusal ?? error;
+  const offered = useChoices(t.model, choices);
 
   return (
     <Dialog title={t.chooseModel} class="finder" onClose={onClose}>
-      <input
-        {...box}
-        role="combobox"
-        aria-expanded={!!list}
-        class="input"
-        autofocus
-        spellcheck={false}
-        aria-label={t.modelName}
-        placeholder={t.modelName}
-        onInput={(event) => setTyped(event.currentTarget.value)}
-        onKeyDown={onKeyDown}
-      />
-      {failure && (
-        <p class="note bad" role="alert">
-          {failure.message}
-        </p>
-      )}
-      {list}
+      <FinderBox choices={offered} label={t.modelName} onType={setTyped} failure={refusal ?? error} />
+      {offered.list}
       {open.length > 0 && (
         <footer>
           <span class="muted">{t.askServer}</span>

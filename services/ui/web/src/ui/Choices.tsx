@@ -50,3 +50,35 @@ export function useChoices(label: string, choices: Choice[]) {
   );
   return { list, onKeyDown, box: { "aria-controls": active && id, "aria-activedescendant": active } };
 }
+
+interface FinderBoxProps {
+  choices: ReturnType<typeof useChoices>;
+  label: string;
+  onType: (text: string) => void;
+  failure: { message: string } | undefined;
+}
+
+/** The box at the top of a dialog that narrows its choices, and why they could not be fetched. */
+export function FinderBox({ choices: { list, box, onKeyDown }, label, onType, failure }: FinderBoxProps) {
+  return (
+    <>
+      <input
+        {...box}
+        role="combobox"
+        aria-expanded={!!list}
+        class="input"
+        autofocus
+        spellcheck={false}
+        aria-label={label}
+        placeholder={label}
+        onInput={(event) => onType(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+      {failure && (
+        <p class="note bad" role="alert">
+          {failure.message}
+        </p>
+      )}
+    </>
+  );
+}
