@@ -3,7 +3,6 @@ package supervisor
 
 import (
 	"context"
-	"errors"
 	"io"
 	"log/slog"
 	"os"
@@ -18,8 +17,6 @@ import (
 
 // Name is the supervisor's own lock in the home.
 const Name = "supervisor"
-
-const maxLog = 4 << 20
 
 // stopOrder lets nothing new start, then lets the workers store their results, and ends the bus last.
 func stopOrder() [][]string {
@@ -51,7 +48,7 @@ func Run(ctx context.Context, cfg config.Config, notices io.Writer, ready func()
 		return err
 	}
 	defer release()
-	logFile, err := openLog(cfg.Home.Path("muyu.log"))
+	logFile, err := os.OpenFile(cfg.Home.Path("muyu.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
@@ -59,6 +56,10 @@ func Run(ctx context.Context, cfg config.Config, notices io.Writer, ready func()
 	log := slog.New(slog.NewTextHandler(io.MultiWriter(logFile, notices), nil))
 
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		keepShort(ctx, logFile.Name(), log)
+		return nil
+	})
 	children := map[string]*child{}
 	for _, name := range Services() {
 		c := newChild(name, cfg, logFile, log)
@@ -78,14 +79,4 @@ func Run(ctx context.Context, cfg config.Config, notices io.Writer, ready func()
 		}
 	}
 	return group.Wait()
-}
-
-// openLog starts a new log once the last one has grown large.
-func openLog(path string) (*os.File, error) {
-	var err error
-	if info, statErr := os.Stat(path); statErr == nil && info.Size() > maxLog {
-		err = os.Rename(path, path+".old")
-	}
-	file, openErr := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
-	return file, errors.Join(err, openErr)
 }
