@@ -48,7 +48,7 @@ func TestCompletionsFollowTheCommandLine(t *testing.T) {
 		want, lack string
 	}{
 		{"", false, "doctor", "convert-pages"},
-		{"", true, "--no-open", "--on-demand"},
+		{"", true, "--no-open", "--version"},
 		{"service", false, "install", "run"},
 		{"run -c", true, "--max-steps", "--no-open"},
 		{"run --mode", false, "plan", "doctor"},

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/services/runner"
 	"github.com/muyu-harness/muyu/shared/config"
@@ -64,6 +66,7 @@ func (c exitCode) Error() string { return fmt.Sprint("exit status ", int(c)) }
 const exitInterrupted exitCode = 130
 
 func main() {
+	paceHeap()
 	err := dispatch()
 	code, reported := errors.AsType[exitCode](err)
 	switch {
@@ -77,9 +80,14 @@ func main() {
 }
 
 func dispatch() error {
-	// A keeper has no settings and no options, and a command may be waiting for it.
-	if len(os.Args) == 2 && os.Args[1] == "keeper" {
+	// Muyu's own children take no options, and the parser would cost each of them time and memory.
+	switch args := os.Args[1:]; {
+	case slices.Equal(args, []string{"keeper"}):
 		return runner.Keep()
+	case slices.Equal(args, []string{supervisor.Name}):
+		return supervisor.RunOnDemand(interruptible())
+	case len(args) == 2 && args[0] == "serve" && slices.Contains(supervisor.Services(), args[1]):
+		return serveCommand{Service: args[1]}.Run(interruptible())
 	}
 	parser := newParser()
 	if len(os.Args) > 2 && os.Args[1] == completeWord {

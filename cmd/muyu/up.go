@@ -13,16 +13,12 @@ import (
 )
 
 type upCommand struct {
-	NoOpen   bool `help:"Print the dashboard's link instead of opening a browser."`
-	OnDemand bool `hidden:""`
+	NoOpen bool `help:"Print the dashboard's link instead of opening a browser."`
 
 	show func(context.Context, *client) error // takes the place of a browser's tab
 }
 
 func (u upCommand) Run(ctx context.Context, cfg config.Config) error {
-	if u.OnDemand {
-		return supervisor.RunOnDemand(ctx, cfg)
-	}
 	release, err := cfg.Home.Lock(ctx, home.Permanent, 100*time.Millisecond)
 	if errors.Is(err, home.ErrRunning) {
 		fmt.Fprintln(os.Stderr, "Muyu is already running.")

@@ -63,7 +63,7 @@ func awaitEnd(dir home.Dir) {
 
 // StartOnDemand starts a stack on free ports, in the background.
 func StartOnDemand() error {
-	cmd, err := self(context.Background(), "up", "--on-demand")
+	cmd, err := self(context.Background(), Name)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,16 @@ func StartOnDemand() error {
 }
 
 // RunOnDemand is the process that StartOnDemand starts. It reports on its standard output.
-func RunOnDemand(ctx context.Context, cfg config.Config) error {
+func RunOnDemand(ctx context.Context) (err error) {
+	defer func() {
+		if err != nil {
+			fmt.Println(err)
+		}
+	}()
+	cfg, err := config.Load()
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	clients := clientsLock(cfg.Home)
@@ -98,9 +107,5 @@ func RunOnDemand(ctx context.Context, cfg config.Config) error {
 		_ = clients.Lock()
 		cancel()
 	}()
-	err := Run(ctx, cfg, io.Discard, func() { fmt.Println(readyLine) })
-	if err != nil {
-		fmt.Println(err)
-	}
-	return err
+	return Run(ctx, cfg, io.Discard, func() { fmt.Println(readyLine) })
 }
