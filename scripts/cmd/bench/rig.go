@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"text/tabwriter"
+	"regexp"
 )
 
 const prompt = "Run `echo hi` ten times, one call at a time, and then say done."
@@ -17,26 +17,48 @@ const prompt = "Run `echo hi` ten times, one call at a time, and then say done."
 type rig struct {
 	binary string
 	meter  *meter
-	table  *tabwriter.Writer
 	dir    string
+
+	stack       *exec.Cmd // nil until up
+	addr, token string    // of its front door
 }
 
-func (b *rig) inNewHome(work func() error) func() error {
-	return func() (err error) {
-		if b.dir, err = os.MkdirTemp("", "muyu-bench-"); err != nil {
-			return err
-		}
-		defer os.RemoveAll(b.dir)
-		if err := os.Mkdir(filepath.Join(b.dir, "work"), 0o755); err != nil {
-			return err
-		}
-		return work()
+func newRig(p plan) (b *rig, err error) {
+	b = &rig{binary: p.binary}
+	if b.meter, err = startMeter(p.model); err != nil {
+		return nil, err
 	}
+	if b.dir, err = os.MkdirTemp("", "muyu-bench-"); err != nil {
+		return nil, err
+	}
+	return b, os.Mkdir(b.workspace(), 0o755)
+}
+
+func (b *rig) close() error {
+	if b.stack != nil {
+		_ = b.stack.Process.Signal(os.Interrupt)
+		_ = b.stack.Wait()
+	}
+	b.meter.Close()
+	return os.RemoveAll(b.dir)
+}
+
+func (b *rig) workspace() string { return filepath.Join(b.dir, "work") }
+
+// fill puts small files in the workspace, twenty to a folder.
+func (b *rig) fill(files int) error {
+	for i := range files {
+		path := filepath.Join(b.workspace(), fmt.Sprint("folder", i/20), fmt.Sprint("file", i))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(path), 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (b *rig) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(b.binary, args...)
-	cmd.Dir = filepath.Join(b.dir, "work")
+	cmd.Dir = b.workspace()
 	cmd.Env = append(os.Environ(), "MUYU_HOME="+filepath.Join(b.dir, "home"), "MUYU_BASE_URL="+b.meter.URL, "MUYU_SCRIPT=")
 	for _, service := range []string{"BUS", "ADAPTER", "AGENT", "RUNNER", "UI"} {
 		cmd.Env = append(cmd.Env, "MUYU_PORT_"+service+"=0")
@@ -44,8 +66,9 @@ func (b *rig) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (b *rig) run(s script, args ...string) (timings, error) {
-	cmd := b.command(append(append([]string{"run"}, args...), prompt)...)
+// run gives the task to `muyu run`.
+func (b *rig) run(s script, mode string) (timings, error) {
+	cmd := b.command("run", "--mode", mode, prompt)
 	progress, err := os.Create(filepath.Join(b.dir, "progress"))
 	if err != nil {
 		return timings{}, err
@@ -60,21 +83,25 @@ func (b *rig) run(s script, args ...string) (timings, error) {
 	return b.meter.end(), err
 }
 
-// up starts a stack, which prints its link once it is ready.
-func (b *rig) up() (stop func(), err error) {
+// up starts a stack, if there is none, and learns its address from the link that it prints once ready.
+func (b *rig) up() error {
+	if b.stack != nil {
+		return nil
+	}
 	cmd := b.command("up", "--no-open")
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if !bufio.NewScanner(stdout).Scan() {
-		return nil, errors.Join(errors.New("muyu up failed"), cmd.Wait())
+	b.stack = cmd
+	link, _ := bufio.NewReader(stdout).ReadString('\n')
+	if b.addr = regexp.MustCompile(`http://[^/]+`).FindString(link); b.addr == "" {
+		return fmt.Errorf("muyu up printed no link, but %q", link)
 	}
-	return func() {
-		_ = cmd.Process.Signal(os.Interrupt)
-		_ = cmd.Wait()
-	}, nil
+	token, err := b.command("token").Output()
+	b.token = string(bytes.TrimSpace(token))
+	return err
 }
