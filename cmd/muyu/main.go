@@ -81,19 +81,22 @@ func main() {
 
 func dispatch() error {
 	// Muyu's own children take no options, and the parser would cost each of them time and memory.
-	switch args := os.Args[1:]; {
-	case slices.Equal(args, []string{"keeper"}):
+	args := os.Args[1:]
+	if slices.Equal(args, []string{"keeper"}) {
 		return runner.Keep()
+	}
+	offerStacks()
+	switch {
 	case slices.Equal(args, []string{supervisor.Name}):
 		return supervisor.RunOnDemand(interruptible())
 	case len(args) == 2 && args[0] == "serve" && slices.Contains(supervisor.Services(), args[1]):
 		return serveCommand{Service: args[1]}.Run(interruptible())
 	}
 	parser := newParser()
-	if len(os.Args) > 2 && os.Args[1] == completeWord {
-		return printCompletions(parser.Model.Node, os.Args[2:])
+	if len(args) > 1 && args[0] == completeWord {
+		return printCompletions(parser.Model.Node, args[1:])
 	}
-	command, err := parser.Parse(os.Args[1:])
+	command, err := parser.Parse(args)
 	if err != nil {
 		parser.FatalIfErrorf(fmt.Errorf("%w (--help has examples)", err))
 	}
