@@ -16,6 +16,7 @@ import (
 type entry struct {
 	table, key         string // a header's are the same
 	start, keyEnd, end int
+	list               bool // the header is in double brackets
 }
 
 // entries goes as far as the text is TOML.
@@ -36,7 +37,7 @@ func entries(text []byte) (list []entry) {
 		if e.key, e.end = strings.Join(parts, "."), e.keyEnd; node.Kind == unstable.KeyValue {
 			e.key, e.end = strings.TrimPrefix(table+"."+e.key, "."), int(node.Raw.Offset+node.Raw.Length)
 		} else {
-			table = e.key
+			table, e.list = e.key, node.Kind == unstable.ArrayTable
 		}
 		e.table = table
 		list = append(list, e)
@@ -69,7 +70,7 @@ func Locate(text []byte, mistakes error) error {
 
 // Set gives a dotted key a value from JSON, or with nil removes it. The rest of the text stays as it is.
 func Set(text []byte, key string, value any) ([]byte, error) {
-	if key = strings.ToLower(key); key == "" || strings.Trim(key, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
+	if key = strings.ToLower(key); slices.Contains(strings.Split(key, "."), "") || strings.Trim(key, "abcdefghijklmnopqrstuvwxyz0123456789-_.") != "" {
 		return nil, fmt.Errorf("%q is not a key such as web.engines", key)
 	}
 	if _, table := value.(map[string]any); table {
@@ -91,8 +92,10 @@ func Set(text []byte, key string, value any) ([]byte, error) {
 	var sibling *entry
 	for _, e := range entries(text) {
 		switch header := e.key == e.table; {
-		case header && e.key == key:
+		case header && e.key == key, under(e.key, key):
 			return nil, fmt.Errorf("%s is a section; set each of its keys", key)
+		case e.list && under(key, e.key):
+			return nil, fmt.Errorf("%s is a list, so it must be changed in the file itself", e.key)
 		case e.key == key && value != nil:
 			return splice(e.keyEnd, e.end, strings.TrimSuffix(assignment, "\n")), nil
 		case e.key == key && len(bytes.TrimSpace(text[e.end:nextLine(e.end)])) > 0: // its comment stays

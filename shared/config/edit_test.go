@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pelletier/go-toml/v2"
 	"pgregory.net/rapid"
 )
 
@@ -84,4 +85,58 @@ func TestWrongValueNamesItsLine(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
+}
+
+// flat gives a TOML text's values by dotted key, as the library reads them. It is nil for a text
+// that is not TOML, or in which a dotted key in lower case could mean more than one thing.
+func flat(text []byte) map[string]string {
+	var tree map[string]any
+	if toml.Unmarshal(text, &tree) != nil {
+		return nil
+	}
+	values, plain := map[string]string{}, true
+	var walk func(prefix string, table map[string]any)
+	walk = func(prefix string, table map[string]any) {
+		for key, value := range table {
+			plain = plain && key != "" && key == strings.ToLower(key) && !strings.Contains(key, ".")
+			if inner, ok := value.(map[string]any); ok {
+				walk(prefix+key+".", inner)
+			} else {
+				values[prefix+key] = fmt.Sprintf("%T %[1]v", value)
+			}
+		}
+	}
+	if walk("", tree); !plain {
+		return nil
+	}
+	return values
+}
+
+// An edit is refused, or leaves TOML in which that key alone has changed.
+func FuzzSet(f *testing.F) {
+	for _, text := range []string{
+		"", "mode = 'ask' # why\n[web] # w\nengines = [\n 'a',\n]", "web.a = 1\n[budget]\nb = '''\nx\n'''\n", "[web.a.b]\nc = { d = 1 }\n", "[[hooks]]\nname = 'h'\n",
+	} {
+		for _, key := range []string{"mode", "web", "web.a", "web.engines", "web.a.c", "hooks.name", "web..a"} {
+			f.Add(text, key, "木\x7f\"", key == "mode")
+		}
+	}
+	f.Fuzz(func(t *testing.T, text, key, value string, remove bool) {
+		_, _ = Parse("", []byte(text)) // it must only return
+		want := flat([]byte(text))
+		var to any = strings.ToValidUTF8(value, "")
+		if remove {
+			to = nil
+		}
+		edited, err := Set([]byte(text), key, to)
+		if err != nil || want == nil {
+			return
+		}
+		if want[strings.ToLower(key)] = fmt.Sprint("string ", to); remove {
+			delete(want, strings.ToLower(key))
+		}
+		if got := flat(edited); !reflect.DeepEqual(got, want) {
+			t.Errorf("%q became %q: got %v, want %v", text, edited, got, want)
+		}
+	})
 }

@@ -15,6 +15,7 @@ const (
 	truncated   kind = "truncated"  // the stream ended before the reply did
 	incomplete  kind = "incomplete" // the site stopped the reply
 	silent      kind = "silent"
+	length      kind = "length"
 	filtered    kind = "filtered"
 	empty       kind = "empty"
 	tooLong     kind = "too_long"

@@ -1,9 +1,13 @@
 package deepseekweb
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"net/http"
 	"strings"
 
 	"github.com/tmaxmax/go-sse"
@@ -11,8 +15,8 @@ import (
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 )
 
-// maxStream bounds a reply's stream, of which about a tenth is text.
-const maxStream = 64 << 20
+// The bounds of a reply's stream, of which about a tenth is text, and of one event, which may hold the whole reply.
+const maxStream, maxEvent = 64 << 20, 16 << 20
 
 // stream follows one reply.
 type stream struct {
@@ -64,7 +68,10 @@ func (s *stream) read(body io.Reader) *failure {
 	var at cursor
 	var reported *failure
 	var broken error
-	for e, err := range sse.Read(io.LimitReader(body, maxStream), &sse.ReadConfig{MaxEventSize: maxStream}) {
+	for e, err := range sse.Read(http.MaxBytesReader(nil, io.NopCloser(body), maxStream), &sse.ReadConfig{MaxEventSize: maxEvent}) {
+		if _, over := errors.AsType[*http.MaxBytesError](err); over || errors.Is(err, bufio.ErrTooLong) {
+			return &failure{kind: length, message: fmt.Sprintf("the stream is over %d MiB, or one event over %d MiB", maxStream>>20, maxEvent>>20)}
+		}
 		if err != nil {
 			if !s.final() { // afterwards, the connection need not end well
 				broken = err

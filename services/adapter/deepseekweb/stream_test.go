@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -210,6 +211,9 @@ func FuzzReply(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		whole, slow := hear(http.StatusOK, eventStream, bytes.NewReader(body)), hear(http.StatusOK, eventStream, iotest.OneByteReader(bytes.NewReader(body)))
 		same(t, []any{slow.kind, slow.text(answer), slow.live, slow.sources()}, whole.kind, whole.text(answer), whole.live, whole.sources())
+		if !utf8.ValidString(whole.text(answer) + whole.text(thinking) + whole.live + whole.sources()) {
+			t.Errorf("not UTF-8: %+v", whole)
+		}
 		if whole.kind == "ok" && (whole.Status != "FINISHED" || whole.text(answer) == "") {
 			t.Errorf("complete, with the status %q and the text %q", whole.Status, whole.text(answer))
 		}

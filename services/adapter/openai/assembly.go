@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 
 // chunk is one event of a stream, or the whole of a response that is not one.
 type chunk struct {
-	Choices []struct {
+	Choices [1]struct {
 		Delta, Message delta
 		FinishReason   string `json:"finish_reason"`
 	}
@@ -63,7 +64,7 @@ func newAssembly(out provider.Sink) *assembly {
 // add reports whether to go on reading.
 func (a *assembly) add(data []byte) bool {
 	var c chunk
-	if err := json.Unmarshal(data, &c); err != nil {
+	if err := json.Unmarshal(bytes.ToValidUTF8(data, []byte("\uFFFD")), &c); err != nil {
 		a.failure = &provider.Result{Outcome: provider.Fault, Detail: "it sent something that is not a reply: " + excerpt(string(data))}
 		return false
 	}
@@ -71,18 +72,22 @@ func (a *assembly) add(data []byte) bool {
 		a.usage = event.Usage{Prompt: u.Prompt, Cached: max(u.Hit, u.PromptDetails.Cached), Completion: u.Completion, Reasoning: u.CompletionDetails.Reasoning}
 		a.cost, _ = u.Cost.(float64)
 	}
-	for _, choice := range c.Choices[:min(1, len(c.Choices))] {
-		a.finish = cmp.Or(choice.FinishReason, a.finish)
-		a.take(choice.Delta)
-		a.take(choice.Message)
-	}
+	a.finish = cmp.Or(c.Choices[0].FinishReason, a.finish)
+	a.take(c.Choices[0].Delta)
+	a.take(c.Choices[0].Message)
 	switch {
 	case c.Error != nil:
 		a.failure = new(refusal(0, data))
 	case a.text.Len()+a.reasoning.Len()+a.calls.size+a.details.size > maxReply:
-		a.failure = &provider.Result{Outcome: provider.Length, Detail: fmt.Sprintf("the reply is over %d MiB", maxReply>>20)}
+		a.overflow()
+	case len(a.calls.list) > provider.MaxCalls:
+		a.failure = &provider.Result{Outcome: provider.BadArguments, Detail: fmt.Sprintf("more than %d calls in one reply", provider.MaxCalls)}
 	}
 	return a.failure == nil
+}
+
+func (a *assembly) overflow() {
+	a.failure = &provider.Result{Outcome: provider.Length, Detail: fmt.Sprintf("the reply is over %d MiB, or its stream over %d MiB", maxReply>>20, maxStream>>20)}
 }
 
 func (a *assembly) take(d delta) {

@@ -36,10 +36,10 @@ type calls struct {
 }
 
 func (c *calls) add(p callPiece) {
-	c.size += len(p.ID) + len(p.Function.Name) + len(p.Function.Arguments)
 	if len(c.list) > provider.MaxCalls {
 		return
 	}
+	c.size += len(p.ID) + len(p.Function.Name) + len(p.Function.Arguments)
 	call := c.continued(p)
 	if call == nil {
 		call = &partialCall{index: p.Index}
@@ -47,7 +47,7 @@ func (c *calls) add(p callPiece) {
 	}
 	call.ID, call.Tool = cmp.Or(call.ID, p.ID), cmp.Or(call.Tool, p.Function.Name)
 	if p.Extra != nil {
-		call.Extra = *p.Extra
+		call.Extra, c.size = *p.Extra, c.size+len(*p.Extra)-len(call.Extra)
 	}
 	var text string
 	if json.Unmarshal(p.Function.Arguments, &text) != nil {
@@ -89,9 +89,6 @@ func (c *calls) finish() (list []event.ModelCall, err error) {
 		case bad != nil || object == nil:
 			err = fmt.Errorf("the arguments of %s: %w", excerpt(call.Tool), cmp.Or(bad, errors.New("expected a JSON object")))
 		}
-	}
-	if len(list) > provider.MaxCalls {
-		err = fmt.Errorf("a reply may make at most %d calls", provider.MaxCalls)
 	}
 	return list, err
 }

@@ -3,6 +3,7 @@ package openai
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -12,8 +13,12 @@ import (
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 )
 
-// maxReply bounds what one reply may say. The longest that a model allows is under 2 MiB.
-const maxReply = 16 << 20
+const (
+	// maxReply bounds what one reply may say. The longest that a model allows is under 2 MiB.
+	maxReply = 16 << 20
+	// maxStream ends a stream that says nothing, however fast. That longest reply, a token to an event, takes about 120 MiB.
+	maxStream = 256 << 20
+)
 
 // Read is the one tolerant reader of a response, streamed or not.
 func Read(status int, header http.Header, body io.Reader, out provider.Sink) provider.Result {
@@ -24,25 +29,33 @@ func Read(status int, header http.Header, body io.Reader, out provider.Sink) pro
 		return result
 	}
 	a := newAssembly(out)
-	r := bufio.NewReader(body)
+	r := bufio.NewReader(http.MaxBytesReader(nil, io.NopCloser(body), maxStream))
+	var err error
 	switch firstMark(r) {
 	case '<':
 		return provider.Result{Outcome: provider.NotAnAPI, Detail: "it sent a web page"}
 	case '{':
-		whole, err := io.ReadAll(io.LimitReader(r, maxReply))
-		if err != nil {
-			return a.result(err)
+		var whole []byte
+		if whole, err = io.ReadAll(http.MaxBytesReader(nil, io.NopCloser(r), maxReply)); err == nil {
+			a.add(whole)
 		}
-		a.add(whole)
-		return a.result(nil)
+	default:
+		err = readEvents(r, a)
 	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over || errors.Is(err, bufio.ErrTooLong) {
+		a.overflow()
+	}
+	return a.result(err)
+}
+
+func readEvents(r io.Reader, a *assembly) error {
 	for e, err := range sse.Read(r, &sse.ReadConfig{MaxEventSize: maxReply}) {
 		data := strings.TrimSpace(e.Data)
 		if err != nil || data == "[DONE]" || data != "" && !a.add([]byte(data)) {
-			return a.result(err)
+			return err
 		}
 	}
-	return a.result(nil)
+	return nil
 }
 
 // firstMark skips the blank lines that a queued request gets, and peeks at what follows.

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"testing/iotest"
 	"time"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -183,18 +184,31 @@ func TestRetryAfterAsADate(t *testing.T) {
 	}
 }
 
+// Any body reads the same however it arrives, shows what it returns, and is complete only with calls that can run.
 func FuzzRead(f *testing.F) {
-	files, _ := filepath.Glob("testdata/*.sse")
+	files, _ := filepath.Glob("testdata/*.[sb]*")
 	for _, file := range files {
 		body, _ := os.ReadFile(file)
 		f.Add(body)
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		got := Read(200, nil, bytes.NewReader(body), nowhere)
-		for _, call := range got.Reply.Calls {
-			if got.Outcome == provider.OK && (call.ID == "" || call.Tool == "" || !json.Valid([]byte(call.Arguments))) {
+		var shown strings.Builder
+		got := Read(200, nil, bytes.NewReader(body), provider.Sink{Text: &shown, Reasoning: io.Discard})
+		slow := Read(200, nil, iotest.OneByteReader(bytes.NewReader(body)), nowhere)
+		ids := map[string]bool{"": true}
+		for i, call := range got.Reply.Calls {
+			if got.Outcome == provider.OK && (ids[call.ID] || call.Tool == "" || !json.Valid([]byte(call.Arguments)) || !utf8.ValidString(call.Arguments)) {
 				t.Errorf("a complete reply has the call %+v", call)
 			}
+			if ids[call.ID] = true; i < len(slow.Reply.Calls) {
+				slow.Reply.Calls[i].ID = call.ID // it may be invented
+			}
+		}
+		if !reflect.DeepEqual(got, slow) {
+			t.Errorf("got %+v at once, and %+v byte by byte", got, slow)
+		}
+		if !strings.HasSuffix(shown.String(), got.Reply.Text) || !utf8.Valid(event.JSON(got.Reply)) || !utf8.ValidString(got.Detail) {
+			t.Errorf("showed %q of %+v", shown.String(), got)
 		}
 	})
 }

@@ -85,6 +85,9 @@ type details struct {
 	size   int
 }
 
+// blockCost is about the memory of an empty block, in bytes.
+const blockCost = 128
+
 type detail struct {
 	fields map[string]any
 	prose  strings.Builder
@@ -105,7 +108,7 @@ func (d *details) add(piece map[string]any) {
 	field := proseField(piece)
 	if n := len(d.blocks); n == 0 || field == "" || proseField(d.blocks[n-1].fields) != field || index(d.blocks[n-1].fields) != index(piece) {
 		d.blocks = append(d.blocks, &detail{fields: map[string]any{}})
-		d.size += len(event.JSON(piece))
+		d.size += blockCost
 	}
 	block := d.blocks[len(d.blocks)-1]
 	for name, value := range piece {
@@ -113,6 +116,9 @@ func (d *details) add(piece map[string]any) {
 			block.prose.WriteString(text)
 			d.size += len(text)
 		} else if value != nil && value != "" {
+			if block.fields[name] == nil {
+				d.size += len(name) + len(event.JSON(value))
+			}
 			block.fields[name] = value
 		}
 	}

@@ -56,7 +56,7 @@ func containsAny(text string, phrases ...string) bool {
 func excerpt(text string) string {
 	const most = 600
 	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
+		text = text[:most] + "…"
 	}
-	return strings.Join(strings.Fields(text), " ")
+	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "")), " ")
 }

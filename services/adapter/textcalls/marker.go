@@ -40,7 +40,7 @@ func markerOf(line string) (kind, tool string) {
 
 // lookalike matches a marker, and whatever a model might write or take for one.
 var lookalike = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<<<[ /]*(END[ _]?)?(PS|SH|TOOL|FINAL)[^<>\n]{0,80}>`)
+	return regexp.MustCompile(`(?i)<<<[ /]*(END[ _]?)?(PS|SH|TOOL|FINAL)[^<>\n]{0,80}[^<> \n]*>`)
 })
 
 // disarm spoils the markers in text that Muyu did not write. Unless all is set, it spares those within a line.

@@ -33,6 +33,7 @@ type reply struct {
 	lines  strings.Builder // of the passage or the block that is open
 	open   *call
 	fence  string // that opened the code in which the prose now is
+	indent int    // of that fence
 	quoted bool   // there is a marker in code
 	think  bool   // there is a tag of reasoning in the prose
 }
@@ -94,13 +95,14 @@ func (r *reply) addProse(line string) error {
 	r.lines.WriteString(line)
 	bare := strings.TrimSpace(line)
 	switch fence := fenceOf(bare); {
-	case r.fence != "" && fence == bare && strings.HasPrefix(fence, r.fence):
+	// A fence that is indented four columns from the opening one is itself quoted.
+	case r.fence != "" && fence == bare && strings.HasPrefix(fence, r.fence) && max(indentOf(line)-r.indent, r.indent-indentOf(line)) < 4:
 		r.fence = ""
 	case r.fence != "":
 		r.quoted = r.quoted || hasMarker(bare)
 	case fence != "":
-		r.fence = fence
-	case !r.final:
+		r.fence, r.indent = fence, indentOf(line)
+	case !r.final && strings.Contains(bare, ">"):
 		for i, piece := range strings.Split(bare, "`") { // odd pieces are code
 			r.think = r.think || i%2 == 0 && strings.Contains(piece, "think>")
 			if i%2 == 0 && hasMarker(piece) {
@@ -125,6 +127,11 @@ func fenceOf(line string) string {
 		return ""
 	}
 	return line[:len(line)-len(info)]
+}
+
+func indentOf(line string) int {
+	space := line[:strings.IndexAny(line, "`~")]
+	return len(space) + 3*strings.Count(space, "\t")
 }
 
 // endPassage reports whether there was one.

@@ -90,6 +90,7 @@ var malformed = map[string]string{
 	"As in:\n    <<<SH>>>\nls":              "indented",
 	"> <<<SH>>>\n> ls\n> <<<END_SH>>>":      "line of its own",
 	"```text\n" + ls + "\n```":              "inside a code fence",
+	"```\n    ```\n" + ls:                   "inside a code fence",
 	"~~~\n```\n" + ls:                       "inside a code fence",
 	"<think>\n" + ls + "\n</think>\n" + ls:  "reasoning",
 	ls + "\nIt printed a.":                  "text followed",
@@ -176,6 +177,9 @@ func holds(t failer, text string, step int) {
 	if strings.Contains(shown, "<<<") || r.Outcome != provider.OK && r.Reply.Calls != nil {
 		t.Fatalf("showed %q for %+v", shown, r)
 	}
+	if whole, _ := ask(p, says{text, len(text), provider.OK}); summary(whole) != summary(r) {
+		t.Fatalf("got %q in pieces, and %q at once", summary(r), summary(whole))
+	}
 	if r.Outcome == provider.OK {
 		again := rendered(t, p, assistant(r.Reply))
 		if !strings.HasPrefix(r.Reply.Text, shown) || again != Canonical(text) {
@@ -193,11 +197,19 @@ func holds(t failer, text string, step int) {
 	if echo, _ := ask(p, says{output, step, provider.OK}); hasMarker(output) || echo.Reply.Calls != nil {
 		t.Fatalf("the output %q has a marker", output)
 	}
+	for line := range strings.Lines(output) {
+		if kind, _ := markerOf(line); kind != "" {
+			t.Fatalf("the output has the marker %q", line)
+		}
+	}
 	if !strings.Contains(text, `\`) && strings.ReplaceAll(output, `<<\<`, "<<<") != strings.TrimSuffix(text, "\n") {
 		t.Fatalf("the output %q has lost something", output)
 	}
-	if fenced, _ := ask(p, says{"~~~~~~~~\n" + strings.ReplaceAll(text, "~~~~", ""), step, provider.OK}); fenced.Reply.Calls != nil {
-		t.Fatalf("ran from a fence: %+v", fenced)
+	// Markdown quotes a fence within a longer one, or by indenting it.
+	for _, quote := range []string{"~~~~~~~~\n" + strings.ReplaceAll(text, "~~~~", ""), "```\n" + strings.ReplaceAll("\n"+text, "```", "    ```")} {
+		if fenced, _ := ask(p, says{quote, step, provider.OK}); fenced.Reply.Calls != nil {
+			t.Fatalf("ran from a fence: %+v", fenced)
+		}
 	}
 
 	// Any command of a structured call is written so that it reads back the same.
@@ -224,5 +236,6 @@ func FuzzText(f *testing.F) {
 			f.Add(text[:min(len(text), 200)], uint8(0))
 		}
 	}
+	f.Add("<<<TOOL_RESULT "+strings.Repeat("long", 30)+">>>", uint8(9))
 	f.Fuzz(func(t *testing.T, text string, step uint8) { holds(t, strings.ToValidUTF8(text, ""), int(step)+1) })
 }
