@@ -21,12 +21,19 @@ func Read(path string, limit int64) ([]byte, error) {
 	case info.Size() > limit:
 		return nil, fmt.Errorf("%s is over %d KiB; shorten it", path, limit>>10)
 	}
+	data, err := readUTF8(path)
+	if err == nil && !utf8.Valid(data) {
+		err = fmt.Errorf("%s is not UTF-8; save it as UTF-8", path)
+	}
+	return withLF(data), err
+}
+
+func readUTF8(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
-	if err == nil && !utf8.Valid(data) {
-		err = fmt.Errorf("%s is not UTF-8; save it as UTF-8", path)
-	}
-	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), err
+	return data, err
 }
+
+func withLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }

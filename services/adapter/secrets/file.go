@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/textfile"
 )
 
 // ReadFile decodes a file that [WriteFile] wrote. A missing one leaves v as it is.
@@ -25,13 +26,6 @@ func ReadFile(path string, v any) error {
 
 // WriteFile replaces a file that only its owner can read. A crash leaves the old one or the new.
 func WriteFile(path string, v any) error {
-	f, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(event.JSON(v))
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return os.Rename(f.Name(), path)
+	_ = os.Chmod(path, 0o600) // if it exists, since its permissions are kept
+	return textfile.Write(path, event.JSON(v))
 }
