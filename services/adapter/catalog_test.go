@@ -107,6 +107,7 @@ func TestCost(t *testing.T) {
 	for at, want := range map[string]float64{
 		"2027-01-04T01:00:00Z": peak, "2027-01-04T17:59:00+08:00": peak,
 		"2027-01-04T00:59:00Z": peak / 2, "2027-01-04T04:00:00Z": peak / 2, "2027-01-04T10:00:00Z": peak / 2, "2027-01-03T02:00:00Z": peak / 2,
+		"2026-10-01T02:00:00Z": peak / 2, "2027-01-01T07:00:00Z": peak / 2, "2026-10-15T02:00:00Z": peak, "2099-10-15T02:00:00Z": peak,
 	} {
 		when, _ := time.Parse(time.RFC3339, at)
 		if got := m.cost(r, when); math.Abs(got-want) > 1e-9 {

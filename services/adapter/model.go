@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/6tail/lunar-go/HolidayUtil"
+
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
@@ -43,9 +45,13 @@ func (m model) cost(r provider.Result, at time.Time) float64 {
 	return cost
 }
 
-// deepSeekPeak knows nothing of Chinese holidays, which are off-peak too.
+// deepSeekPeak goes by China's time and holidays. The library lists those up to the end of 2027.
 func deepSeekPeak(at time.Time) bool {
-	at = at.UTC()
+	at = at.UTC().Add(8 * time.Hour)
 	day, hour := at.Weekday(), at.Hour()
-	return day != time.Saturday && day != time.Sunday && (hour >= 1 && hour < 4 || hour >= 6 && hour < 10)
+	if day == time.Saturday || day == time.Sunday || hour < 9 || hour >= 12 && hour < 14 || hour >= 18 {
+		return false
+	}
+	holiday := HolidayUtil.GetHolidayByYmd(at.Year(), int(at.Month()), at.Day())
+	return holiday == nil || holiday.IsWork()
 }
