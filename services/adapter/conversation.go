@@ -12,8 +12,12 @@ import (
 	"github.com/muyu-harness/muyu/shared/live"
 )
 
-// forgetAfter is how long an unused history stays in memory. The agent sends it again when need be.
-const forgetAfter = 2 * time.Minute
+const (
+	// keepHistory is how long an unused history stays in memory. The agent sends it again when need be.
+	keepHistory = 10 * time.Second
+	// keepAnswer is how much longer the last answer waits for an agent that never got it.
+	keepAnswer = 2 * time.Minute
+)
 
 // conversations answers the agent's questions.
 type conversations struct {
@@ -26,9 +30,10 @@ type conversations struct {
 
 // conversation is a session's history, and the last request made with it.
 type conversation struct {
-	*dialogue
-	thread int
-	last   *generation
+	*dialogue // nil once it has been let go
+	thread    int
+	last      *generation
+	expiry    *time.Timer // nil while last is under way
 }
 
 // generation outlives the agent that asked for it, so that its successor gets
@@ -50,7 +55,9 @@ func (cs *conversations) ask(ctx context.Context, q api.Question) (api.Answer, e
 		<-g.done
 		return g.answer, g.err
 	} else if c != nil {
-		c.last.cancel()
+		if c.last.cancel(); c.expiry != nil {
+			c.expiry.Stop()
+		}
 	}
 	d, err := cs.extend(q, m.form())
 	if d == nil {
@@ -63,12 +70,13 @@ func (cs *conversations) ask(ctx context.Context, q api.Question) (api.Answer, e
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	g := &generation{id: q.ID, cancel: cancel, done: make(chan struct{})}
-	cs.bySession[q.Session] = &conversation{d, q.Thread, g}
+	c := &conversation{dialogue: d, thread: q.Thread, last: g}
+	cs.bySession[q.Session] = c
 	cs.mu.Unlock()
 
 	g.answer, g.err = cs.generate(ctx, q, m, a), ctx.Err()
 	close(g.done)
-	cs.forgetLater(q.Session, q.ID)
+	cs.expire(q.Session, c)
 	return g.answer, g.err
 }
 
@@ -79,24 +87,35 @@ func (cs *conversations) extend(q api.Question, f form) (d *dialogue, err error)
 		if d, err = newDialogue(f, q.Tools); err != nil {
 			return nil, api.Errorf(api.Invalid, "the session's tools: %v", err)
 		}
-	case c == nil || c.thread != q.Thread || c.form != f || q.From > c.count:
+	case c == nil || c.dialogue == nil || c.thread != q.Thread || c.form != f || q.From > c.count:
 		return nil, nil
 	default:
 		d = c.dialogue
 	}
 	for _, message := range q.Messages[min(d.count-q.From, len(q.Messages)):] {
-		if err := d.add(message); err != nil {
+		if err := d.addEncoded(message); err != nil {
 			return nil, api.Errorf(api.Invalid, "message %d of the session: %v", d.count, err)
 		}
 	}
 	return d, nil
 }
 
-func (cs *conversations) forgetLater(session, id string) {
-	time.AfterFunc(forgetAfter, func() {
+// expire lets go of an idle conversation: first of its history, and later of its answer.
+func (cs *conversations) expire(session string, c *conversation) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if cs.bySession[session] != c {
+		return
+	}
+	c.expiry = time.AfterFunc(keepHistory, func() {
 		cs.mu.Lock()
 		defer cs.mu.Unlock()
-		if c := cs.bySession[session]; c != nil && c.last.id == id {
+		switch {
+		case cs.bySession[session] != c:
+		case c.dialogue != nil:
+			c.dialogue = nil
+			c.expiry.Reset(keepAnswer)
+		default:
 			delete(cs.bySession, session)
 		}
 	})

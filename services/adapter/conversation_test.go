@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/muyu-harness/muyu/shared/api"
 )
@@ -29,9 +31,28 @@ func TestImagesGoOnlyToAModelThatTakesThem(t *testing.T) {
 	const message = `{"role":"user","content":[{"type":"text","text":"See"},{"type":"image_url","image_url":{"url":"data:image/png;base64,AAAA"}}]}`
 	for _, f := range []form{{}, {text: true}, {images: true}, {text: true, images: true}} {
 		d, _ := newDialogue(f, nil)
-		err := d.add([]byte(message))
-		if got := string(d.messages); err != nil || f.images && got != message || !f.images && !strings.Contains(got, `"content":"See\n[image left out`) {
+		err := d.addEncoded([]byte(message))
+		if got := string(d.messages.JSON()); err != nil || f.images && got != message || !f.images && !strings.Contains(got, `"content":"See\n[image left out`) {
 			t.Errorf("%+v: got %s, %v", f, got, err)
 		}
 	}
+}
+
+func TestIdleConversationIsLetGo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &conversation{dialogue: &dialogue{}}
+		cs := &conversations{bySession: map[string]*conversation{"s": c}}
+		cs.expire("s", c)
+		for _, want := range []struct {
+			after           time.Duration
+			history, answer bool
+		}{{keepHistory - time.Second, true, true}, {2 * time.Second, false, true}, {keepAnswer, false, false}} {
+			time.Sleep(want.after) // on the bubble's clock
+			cs.mu.Lock()
+			if (c.dialogue != nil) != want.history || (cs.bySession["s"] != nil) != want.answer {
+				t.Errorf("%+v: got %+v", want, cs.bySession)
+			}
+			cs.mu.Unlock()
+		}
+	})
 }

@@ -3,12 +3,9 @@ package adapter
 import (
 	"bytes"
 	"context"
-	"encoding/json"
-	"slices"
 
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/services/adapter/textcalls"
-	"github.com/muyu-harness/muyu/shared/event"
 )
 
 // form is what about a model changes the messages that it gets.
@@ -19,44 +16,53 @@ func (m model) form() form { return form{m.Protocol == "text", m.Images != nil &
 // dialogue is a history in one form. Each message is converted once, when it is added.
 type dialogue struct {
 	form
-	protocol        *textcalls.Protocol
-	tools, messages []byte
-	count           int // of messages added
+	protocol *textcalls.Protocol
+	tools    []byte
+	messages provider.Messages
+	memo     *any
+	count    int // of messages added
 }
 
 func newDialogue(f form, tools []byte) (d *dialogue, err error) {
-	d = &dialogue{form: f, tools: tools}
+	d = &dialogue{form: f, tools: tools, memo: new(any)}
 	if f.text {
 		d.protocol, err = textcalls.New(tools)
 	}
 	return d, err
 }
 
-func (d *dialogue) add(message []byte) (err error) {
+// addEncoded decodes only a message that has to change.
+func (d *dialogue) addEncoded(message []byte) error {
 	// Inside a JSON string every quote is escaped, so only a real part matches.
-	if !d.images && bytes.Contains(message, []byte(`"image_url"`)) {
-		if message, err = withoutImages(message); err != nil {
+	if !d.text && (d.images || !bytes.Contains(message, []byte(`"image_url"`))) {
+		d.messages.AddEncoded(message)
+		d.count++
+		return nil
+	}
+	m, err := provider.DecodeMessage(message)
+	if err != nil {
+		return err
+	}
+	return d.add(m)
+}
+
+func (d *dialogue) add(m provider.Message) error {
+	if !d.images && m.HasParts() {
+		parts, err := m.Parts()
+		if err != nil {
 			return err
+		}
+		if parts.HasImage() {
+			m.Content = provider.Text(parts.String()).JSON()
 		}
 	}
 	if !d.text {
-		d.messages = provider.AppendMessage(d.messages, message)
-	} else if d.messages, err = d.protocol.Append(d.messages, message); err != nil {
+		d.messages.Add(m)
+	} else if err := d.protocol.Append(&d.messages, m); err != nil {
 		return err
 	}
 	d.count++
 	return nil
-}
-
-func withoutImages(message []byte) ([]byte, error) {
-	var members map[string]json.RawMessage
-	var m struct{ Content provider.Content }
-	if err := json.Unmarshal(message, &m); err != nil {
-		return nil, err
-	}
-	_ = json.Unmarshal(message, &members) // it has just been read as an object
-	members["content"] = event.JSON(m.Content.String())
-	return event.JSON(members), nil
 }
 
 // attempt is a request that is ready to go. Its dialogue may grow meanwhile.
@@ -67,7 +73,7 @@ type attempt struct {
 
 func (d *dialogue) attempt(m model) attempt {
 	a := attempt{to: m.Provider, Request: provider.Request{
-		Model: m.ID, Key: m.key, Effort: m.Effort, MaxTokens: m.MaxTokens, Tools: d.tools, Messages: slices.Clip(d.messages),
+		Model: m.ID, Key: m.key, Effort: m.Effort, MaxTokens: m.MaxTokens, Tools: d.tools, Messages: d.messages, Memo: d.memo,
 	}}
 	if d.text {
 		a.to = d.protocol.Wrap(a.to)

@@ -102,15 +102,15 @@ func dialogueOf(req *chat.Request, m model) (*dialogue, *chat.Error) {
 	f.images = f.images || m.Images == nil // the client may know better than the settings
 	var tools []byte
 	if len(req.Tools) > 0 && (!f.text || req.ToolChoice.Mode != "none") {
-		tools = event.JSON(req.Tools)
+		tools = provider.Encode(nil, req.Tools)
 	}
 	d, err := newDialogue(f, tools)
 	if err != nil {
 		return nil, chat.Invalid("tools", "tools: %v", err)
 	}
-	d.messages = make([]byte, 0, req.Size+req.Size/8)
+	d.messages = provider.NewMessages(req.Size + req.Size/8)
 	for i, message := range req.Messages {
-		if err := d.add(provider.Encode(message)); err != nil {
+		if err := d.add(message); err != nil {
 			return nil, chat.Invalid("messages", "messages[%d]: %v", i, err)
 		}
 	}
@@ -127,7 +127,7 @@ func (p port) ask(ctx context.Context, req *chat.Request, m model, d *dialogue, 
 	var used event.Usage
 	for corrections := 0; ; corrections++ {
 		if note != "" {
-			_ = d.add(chat.UserMessage(note)) // it is well formed
+			_ = d.add(provider.UserMessage(note)) // it is well formed
 		}
 		a := d.attempt(m)
 		a.Options = req.Options(!d.text && len(req.Tools) > 0)

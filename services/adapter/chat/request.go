@@ -10,20 +10,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/segmentio/asm/utf8"
 	"github.com/segmentio/encoding/json"
 
+	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// MaxRequest is the size of the largest request.
-const MaxRequest = 64 << 20
+// The greatest size and nesting of a request.
+const maxRequest, maxNesting = 64 << 20, 100_000
 
 // Request is a client's request. Members that it lacks are dropped.
 type Request struct {
 	Size int `json:"-"` // in bytes
 
 	Model         string
-	Messages      []Message
+	Messages      []provider.Message
 	Tools         []json.RawMessage
 	Stream        bool
 	StreamOptions struct {
@@ -44,17 +46,6 @@ type Request struct {
 	Seed             *int64
 	Stop             *json.RawMessage
 	ResponseFormat   *json.RawMessage `json:"response_format"`
-}
-
-// Message is one of a request's messages.
-type Message struct {
-	Role      string           `json:"role"`
-	Content   *json.RawMessage `json:"content"`
-	Name      string           `json:"name,omitempty"`
-	Reasoning string           `json:"reasoning_content,omitempty"`
-	Details   *json.RawMessage `json:"reasoning_details,omitempty"`
-	Calls     *json.RawMessage `json:"tool_calls,omitempty"`
-	CallID    string           `json:"tool_call_id,omitempty"`
 }
 
 // ToolChoice is a request's tool_choice.
@@ -79,12 +70,12 @@ func (t *ToolChoice) UnmarshalJSON(data []byte) error {
 
 // Read reads and checks a request.
 func Read(w http.ResponseWriter, r *http.Request) (*Request, *Error) {
-	tooLarge := &Error{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large", Message: fmt.Sprintf("the request is over %d MiB", MaxRequest>>20)}
-	if r.ContentLength > MaxRequest {
+	tooLarge := &Error{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large", Message: fmt.Sprintf("the request is over %d MiB", maxRequest>>20)}
+	if r.ContentLength > maxRequest {
 		return nil, tooLarge
 	}
 	body := bytes.NewBuffer(make([]byte, 0, r.ContentLength+bytes.MinRead))
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, MaxRequest))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxRequest))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return nil, tooLarge
 	} else if err != nil {
@@ -95,6 +86,12 @@ func Read(w http.ResponseWriter, r *http.Request) (*Request, *Error) {
 
 // Parse checks a request's body.
 func Parse(body []byte) (*Request, *Error) {
+	switch {
+	case !utf8.Valid(body):
+		return nil, Invalid("", "the request is not UTF-8; send it as UTF-8")
+	case tooDeep(body):
+		return nil, Invalid("", "the request is nested more than %d levels deep", maxNesting)
+	}
 	req := &Request{Size: len(body)}
 	rest, err := json.Parse(bytes.TrimPrefix(body, []byte("\uFEFF")), req, json.DontCopyRawMessage)
 	switch wrong, isWrong := errors.AsType[*json.UnmarshalTypeError](err); {
@@ -119,24 +116,50 @@ func Parse(body []byte) (*Request, *Error) {
 		req.Effort = "none"
 	}
 	for i := range req.Messages {
-		if err := req.Messages[i].mend(len(req.Tools) > 0); err != nil {
+		if err := mend(&req.Messages[i], len(req.Tools) > 0); err != nil {
 			return nil, Invalid(fmt.Sprintf("messages[%d]", i), "messages[%d]: %v", i, err)
 		}
 	}
 	return req, nil
 }
 
+// tooDeep guards the decoder, which has no limit of its own and would overflow its stack.
+func tooDeep(body []byte) bool {
+	if bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) <= maxNesting {
+		return false
+	}
+	depth := 0
+	for i := 0; i < len(body) && depth <= maxNesting; i++ {
+		switch body[i] {
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		case '"':
+			for i++; i < len(body) && body[i] != '"'; i++ {
+				if body[i] == '\\' {
+					i++
+				}
+			}
+		}
+	}
+	return depth > maxNesting
+}
+
 // mend makes of what OpenAI accepts a message that DeepSeek and local servers accept too.
-func (m *Message) mend(tools bool) error {
+func mend(m *provider.Message, tools bool) error {
 	if m.Content == nil {
 		m.Content = new(json.RawMessage(`""`))
+	}
+	if m.Reasoning != nil && string(*m.Reasoning) == `""` {
+		m.Reasoning = nil
 	}
 	switch m.Role {
 	case "developer":
 		m.Role = "system"
 	case "assistant":
-		if tools {
-			m.Reasoning = cmp.Or(m.Reasoning, " ")
+		if tools && m.Reasoning == nil {
+			m.Reasoning = new(json.RawMessage(`" "`))
 		}
 	case "system", "user", "tool":
 	default:
@@ -145,12 +168,10 @@ func (m *Message) mend(tools bool) error {
 	if first := (*m.Content)[0]; first != '"' && first != '[' {
 		return errors.New("content must be a string or an array of parts")
 	}
+	if m.Reasoning != nil && (*m.Reasoning)[0] != '"' {
+		return errors.New("reasoning_content must be a string")
+	}
 	return nil
-}
-
-// UserMessage is one that Muyu adds.
-func UserMessage(text string) []byte {
-	return event.JSON(Message{Role: "user", Content: new(event.JSON(text))})
 }
 
 // Options are the members that go on to the provider as they are. Those about tools go only to one that gets the tools.
@@ -164,7 +185,7 @@ func (r *Request) Options(tools bool) map[string]json.RawMessage {
 		given["tool_choice"], given["parallel_tool_calls"] = r.ToolChoice.raw, r.ParallelCalls
 	}
 	for name, value := range given {
-		if encoded := event.JSON(value); string(encoded) != "null" {
+		if encoded := provider.Encode(nil, value); string(encoded) != "null" {
 			options[name] = encoded
 		}
 	}

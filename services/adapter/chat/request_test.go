@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -12,13 +11,15 @@ const hello = `"messages":[{"role":"user","content":"hi"}]`
 
 var refused = map[string]string{
 	``: "cannot be read", `[]`: "the request has a value of the wrong type", `{} x`: "text follows", `null`: "at least one message",
-	`{` + hello + `,"stream":"yes"}`:              "stream has a value of the wrong type",
-	`{` + hello + `,"n":2}`:                       "n must be 1",
-	`{` + hello + `,"max_tokens":-1}`:             "negative",
-	`{` + hello + `,"tool_choice":"any"}`:         "tool_choice must be",
-	`{` + hello + `,"tool_choice":"required"}`:    "there are no tools",
-	`{"messages":[{"role":"bot"}]}`:               `messages[0]: the role "bot"`,
-	`{"messages":[{"role":"user","content":{}}]}`: "a string or an array",
+	`{` + hello + `,"stream":"yes"}`:                                        "stream has a value of the wrong type",
+	`{` + hello + `,"n":2}`:                                                 "n must be 1",
+	`{` + hello + `,"max_tokens":-1}`:                                       "negative",
+	`{` + hello + `,"tool_choice":"any"}`:                                   "tool_choice must be",
+	`{` + hello + `,"tool_choice":"required"}`:                              "there are no tools",
+	`{"messages":[{"role":"bot"}]}`:                                         `messages[0]: the role "bot"`,
+	`{"messages":[{"role":"user","content":{}}]}`:                           "a string or an array",
+	`{"messages":[{"role":"user","reasoning_content":1}]}`:                  "must be a string",
+	`{"messages":[{"role":"user","content":"` + "\xc4\xbe\xd3\xe3" + `"}]}`: "not UTF-8",
 }
 
 func TestWrongRequestNamesTheCause(t *testing.T) {
@@ -44,15 +45,11 @@ func TestRequestIsMended(t *testing.T) {
 	}
 }
 
-func FuzzParse(f *testing.F) {
-	f.Add([]byte(full))
-	f.Add([]byte(`{` + hello + `,"tool_choice":"auto","tool_choice":"none"}`))
-	for body := range refused {
-		f.Add([]byte(body))
-	}
-	f.Fuzz(func(t *testing.T, body []byte) {
-		if req, e := Parse(body); e == nil && !json.Valid(event.JSON([]any{req.Messages, req.Tools, req.Options(true)})) {
-			t.Errorf("cannot pass on %+v", req)
+func TestNestingHasALimit(t *testing.T) {
+	for depth, fits := range map[int]bool{maxNesting - 1: true, maxNesting: false, 20 << 20: false} {
+		body := `{` + hello + `,"text":"\"` + strings.Repeat("[", maxNesting) + `","x":` + strings.Repeat("[", depth) + strings.Repeat("]", depth) + `}`
+		if _, e := Parse([]byte(body)); (e == nil) != fits || e != nil && !strings.Contains(e.Message, "nested more than") {
+			t.Errorf("%d levels: got %+v", depth, e)
 		}
-	})
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -119,19 +120,18 @@ func (c *Chat) Reply(ctx context.Context, req provider.Request, out provider.Sin
 	if modelType == "" {
 		return provider.Result{Outcome: provider.Refused, Detail: "the web chat has only deepseek-v4-flash and deepseek-v4-pro"}
 	}
-	messages, err := provider.Decode[message](req.Messages)
-	if err != nil || len(messages) == 0 {
-		return provider.Result{Outcome: provider.Refused, Detail: "the web chat takes only messages of text"}
-	}
-	x := exchange{Chat: c, site: c.siteFor(req.Key), req: req, out: out, history: newHistory(req.Session, modelType, messages), message: completion{
-		ModelType: modelType, Files: []string{}, Thinking: req.Effort != "none",
-		Search: !req.TextTools, // its citation marks must never enter a command
-	}}
 	return c.alone(ctx, func() provider.Result {
 		if c.Halt.holds() {
 			return provider.Result{Outcome: provider.Blocked, Detail: c.Halt.Reason}
 		}
-		return x.run(ctx)
+		h, err := newHistory(req, modelType)
+		if err != nil || req.Messages.Len() == 0 {
+			return provider.Result{Outcome: provider.Refused, Detail: "the web chat takes only messages of text"}
+		}
+		return exchange{Chat: c, site: c.siteFor(req.Key), req: req, out: out, history: h, message: completion{
+			ModelType: modelType, Files: []string{}, Thinking: req.Effort != "none",
+			Search: !req.TextTools, // its citation marks must never enter a command
+		}}.run(ctx)
 	})
 }
 
@@ -209,12 +209,13 @@ func (x exchange) attempt(ctx context.Context, s *stream) *failure {
 	if x.message.Chat = parent.Chat; parent.Message != 0 {
 		x.message.Parent = &parent.Message
 	}
+	var saving sync.WaitGroup // so that the first words do not wait for the disk
 	s.began = func(id int64) {
 		x.Writing = place{parent.Chat, id}
-		x.save()
+		saving.Go(x.save)
 	}
 	failed := x.site.complete(ctx, x.message, s)
-	if failed != nil {
+	if saving.Wait(); failed != nil {
 		if failed.kind == stale {
 			x.forget(parent.Chat)
 		}

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/segmentio/encoding/json"
+
+	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/services/adapter/textcalls"
 )
 
@@ -17,31 +20,41 @@ func (m message) isReply() bool { return m.Role == "assistant" }
 
 // history is a request's messages, with a name for each beginning of them.
 type history struct {
-	messages []message
+	messages provider.Messages
 	names    []string // names[n] is a hash of the first n messages
 }
 
 // newHistory keeps the names of sessions apart, and those of models, since a conversation's first message fixes its model.
-func newHistory(session, modelType string, messages []message) history {
-	h := history{messages: messages, names: []string{chain(session, message{Content: modelType})}}
-	for i, m := range messages {
-		h.names = append(h.names, chain(h.names[i], m))
+// It hashes only the messages that are new to the request's memo, and so needs the account's turn.
+func newHistory(req provider.Request, modelType string) (history, error) {
+	names := []string{chain(req.Session, message{Content: modelType})}
+	if known, _ := (*req.Memo).([]string); known != nil && known[0] == names[0] {
+		names = known
 	}
-	return h
+	for encoded := range req.Messages.From(len(names) - 1) {
+		var m message
+		if err := json.Unmarshal(encoded, &m); err != nil {
+			return history{}, err
+		}
+		names = append(names, chain(names[len(names)-1], m))
+	}
+	*req.Memo = names
+	return history{req.Messages, names[:req.Messages.Len()+1]}, nil
 }
+
+func (h history) name() string { return h.names[len(h.names)-1] }
 
 func chain(before string, m message) string {
 	if m.isReply() { // it comes back in the text protocol's own spelling
 		m.Content = textcalls.Canonical(strings.TrimSpace(m.Content))
 	}
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %s", before, m.Role, m.Content)
-	return hex.EncodeToString(hash.Sum(nil)[:16])
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %s", before, m.Role, m.Content))
+	return hex.EncodeToString(sum[:16])
 }
 
 // nameWith is the name that the history will have in the next request, where the reply follows it.
 func (h history) nameWith(reply string) string {
-	return chain(h.names[len(h.messages)], message{"assistant", reply})
+	return chain(h.name(), message{"assistant", reply})
 }
 
 //go:embed replay.md
@@ -51,11 +64,17 @@ var replay string
 // that it has not seen are set off by a tag, which no message can have foreseen.
 func (h history) prompt(from int) string {
 	var parts []string
-	tag, tagged := h.names[len(h.messages)][:8], slices.ContainsFunc(h.messages[from:], message.isReply)
+	var messages []message
+	for encoded := range h.messages.From(from) {
+		var m message
+		_ = json.Unmarshal(encoded, &m) // newHistory has read it
+		messages = append(messages, m)
+	}
+	tag, tagged := h.name()[:8], slices.ContainsFunc(messages, message.isReply)
 	if tagged {
 		parts = append(parts, strings.ReplaceAll(strings.TrimSpace(replay), "{tag}", tag))
 	}
-	for _, m := range h.messages[from:] {
+	for _, m := range messages {
 		if tagged {
 			m.Content = fmt.Sprintf("=== %s %s ===\n%s", m.Role, tag, m.Content)
 		}

@@ -43,7 +43,7 @@ func (m *memory) find(h history) (link, int) {
 	for _, l := range m.Links {
 		byHistory[l.History] = l
 	}
-	for n := len(h.messages) - 1; n >= 0; n-- {
+	for n := h.messages.Len() - 1; n >= 0; n-- {
 		if l, ok := byHistory[h.names[n]]; ok {
 			return l, n
 		}

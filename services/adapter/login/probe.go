@@ -63,9 +63,11 @@ func (a *attempt) firstWord(ctx context.Context) provider.Result {
 	}
 	ctx, cancel := context.WithTimeout(ctx, wordWait)
 	defer cancel()
+	var greeting provider.Messages
+	greeting.Add(provider.UserMessage("hi"))
 	ear := &listener{hangUp: cancel}
 	r := client.Reply(ctx, provider.Request{
-		Model: cmp.Or(a.settings.Models[a.Model].ID, a.Model), Key: a.key, Messages: []byte(`{"role":"user","content":"hi"}`),
+		Model: cmp.Or(a.settings.Models[a.Model].ID, a.Model), Key: a.key, Messages: greeting,
 	}, provider.Sink{Text: ear, Reasoning: ear})
 	if ear.heard || r.Outcome == provider.Empty || r.Outcome == provider.Length {
 		r.Outcome = provider.OK

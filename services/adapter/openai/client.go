@@ -11,13 +11,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/muyu-harness/muyu/services/adapter/provider"
-	"github.com/muyu-harness/muyu/shared/event"
 )
 
 // Settings choose a server.
@@ -109,7 +109,7 @@ func (c *Client) request(ctx context.Context, req provider.Request, q quirks) *h
 	if len(req.Tools) > 0 {
 		parts = append(parts, []byte(`,"tools":`), req.Tools)
 	}
-	parts = append(parts, []byte(`,"messages":[`), q.apply(req.Messages), []byte(`]}`))
+	parts = slices.Concat(parts, net.Buffers{[]byte(`,"messages":[`)}, q.apply(req.Messages), net.Buffers{[]byte(`]}`)})
 
 	r := c.newRequest(ctx, http.MethodPost, "chat/completions", req.Key)
 	r.GetBody = func() (io.ReadCloser, error) {
@@ -154,7 +154,7 @@ func (c *Client) opening(req provider.Request, q quirks) []byte {
 	for name, value := range req.Options {
 		members[name] = value
 	}
-	return bytes.TrimSuffix(event.JSON(members), []byte("}"))
+	return bytes.TrimSuffix(provider.Encode(nil, members), []byte("}"))
 }
 
 // watched restarts the idle timer at every read, so keep-alive comments count too.

@@ -54,3 +54,19 @@ func TestRequestSuitsTheServer(t *testing.T) {
 		}
 	}
 }
+
+func TestQuirksChangeOnlyWhatTheyMust(t *testing.T) {
+	var messages provider.Messages
+	for _, message := range []string{
+		`{"role":"system","content":"s"}`, `{"role":"user","content":"a"}`, `{"role":"user","content":[{"type":"text","text":"b"}]}`,
+		`{"role":"assistant","content":",\"reasoning_content\":\"","reasoning_content":"\"\\"}`, `{"role":"user","content":"c"}`,
+	} {
+		messages.AddEncoded([]byte(message))
+	}
+	pieces := quirks{plain: true, alternates: true}.apply(messages)
+	got, _ := io.ReadAll(&pieces)
+	if want := `{"role":"system","content":"s"},{"role":"user","content":"a\nb"},` +
+		`{"role":"assistant","content":",\"reasoning_content\":\""},{"role":"user","content":"c"}`; string(got) != want {
+		t.Errorf("got %s", got)
+	}
+}

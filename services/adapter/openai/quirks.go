@@ -2,11 +2,10 @@ package openai
 
 import (
 	"bytes"
-	"encoding/json"
+	"net"
 	"strings"
 
 	"github.com/muyu-harness/muyu/services/adapter/provider"
-	"github.com/muyu-harness/muyu/shared/event"
 )
 
 // quirks are what a server's refusals have taught about one model.
@@ -25,58 +24,65 @@ func (q quirks) learn(refusal string) quirks {
 	}
 }
 
-func (q quirks) apply(messages []byte) []byte {
-	if q.plain {
-		messages = withoutReasoning(messages)
-	}
+// apply gives the messages in pieces, which share the history's bytes.
+func (q quirks) apply(messages provider.Messages) net.Buffers {
+	pieces := net.Buffers{messages.JSON()}
 	if q.alternates {
-		messages = withUsersJoined(messages)
+		pieces = withUsersJoined(messages)
 	}
-	return messages
+	if q.plain {
+		pieces = withoutReasoning(pieces)
+	}
+	return pieces
 }
 
-func withUsersJoined(messages []byte) (joined []byte) {
-	list, err := provider.Decode[json.RawMessage](messages)
-	if err != nil {
-		return messages
-	}
-	var run provider.Content
-	flush := func() {
-		if run != nil {
-			joined, run = provider.AppendMessage(joined, event.JSON(map[string]any{"role": "user", "content": run.Value()})), nil
+func withUsersJoined(messages provider.Messages) (pieces net.Buffers) {
+	var run [][]byte // of users' messages, or of one other
+	comma, users := []byte(","), false
+	for message := range messages.From(0) {
+		user := provider.HasRole(message, "user")
+		if len(run) > 0 && (!user || !users) {
+			pieces, run = append(pieces, joined(run), comma), run[:0]
 		}
+		run, users = append(run, message), user
 	}
-	for _, raw := range list {
-		var m struct {
-			Role    string
-			Content provider.Content
-		}
-		if json.Unmarshal(raw, &m) == nil && m.Role == "user" {
-			run = append(run, m.Content...)
-			continue
-		}
-		flush()
-		joined = provider.AppendMessage(joined, raw)
+	return append(pieces, joined(run))
+}
+
+// joined leaves messages that it cannot read as they are, for the server to judge.
+func joined(run [][]byte) []byte {
+	if len(run) == 1 {
+		return run[0]
 	}
-	flush()
-	return joined
+	var content provider.Content
+	for _, message := range run {
+		m, _ := provider.DecodeMessage(message) // Muyu has encoded it
+		parts, err := m.Parts()
+		if err != nil || m.Role != "user" {
+			return bytes.Join(run, []byte(","))
+		}
+		content = append(content, parts...)
+	}
+	return provider.Encode(nil, provider.Message{Role: "user", Content: content.JSON()})
 }
 
 // withoutReasoning drops each message's reasoning_content. Inside a JSON
 // string every quote is escaped, so only a real key can match.
-func withoutReasoning(messages []byte) []byte {
-	var kept []byte
-	for {
-		before, after, found := bytes.Cut(messages, []byte(`,"reasoning_content":"`))
-		if kept = append(kept, before...); !found {
-			return kept
-		}
-		end := 0
-		for ; after[end] != '"'; end++ {
-			if after[end] == '\\' {
-				end++
+func withoutReasoning(pieces net.Buffers) (kept net.Buffers) {
+	for _, piece := range pieces {
+		for {
+			before, after, found := bytes.Cut(piece, []byte(`,"reasoning_content":"`))
+			if kept = append(kept, before); !found {
+				break
 			}
+			end := 0
+			for ; after[end] != '"'; end++ {
+				if after[end] == '\\' {
+					end++
+				}
+			}
+			piece = after[end+1:]
 		}
-		messages = after[end+1:]
 	}
+	return kept
 }

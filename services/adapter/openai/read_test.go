@@ -212,3 +212,26 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// endless repeats its text for ever.
+type endless string
+
+func (e endless) Read(p []byte) (int, error) { return copy(p, e), nil }
+
+func TestReplyThatNeverEnds(t *testing.T) {
+	words := strings.Repeat("a", 3000)
+	for name, c := range map[string]struct {
+		start, again string
+		want         provider.Outcome
+	}{
+		"text":          {"", line(object{"content": words}, nil), provider.Length},
+		"one body":      {`{"choices":[{"message":{"content":"`, words, provider.Length},
+		"extra content": {"", line(object{"reasoning_details": []object{{"data": words}}}, nil), provider.Length},
+		"calls":         {"", line(object{"tool_calls": []object{{"function": object{"name": "shell"}}}}, nil), provider.BadArguments},
+		"nesting":       {"data: " + strings.Repeat("[", 20_000) + "\n\n", words, provider.Fault},
+	} {
+		if got := Read(200, nil, io.MultiReader(strings.NewReader(c.start), endless(c.again)), nowhere); got.Outcome != c.want || got.Detail == "" {
+			t.Errorf("%s: got %s (%s)", name, got.Outcome, got.Detail)
+		}
+	}
+}

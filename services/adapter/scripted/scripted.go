@@ -8,17 +8,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/textfile"
 )
+
+const maxScript = 64 << 20
 
 // Script gives a session's Nth reply from its Nth line. It counts the replies
 // in the request, so it keeps no state and a restart does not lose its place.
@@ -36,10 +35,7 @@ type line struct {
 
 // Load reads a file of JSON Lines.
 func Load(path string) (Script, error) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	data, err := textfile.Read(path, maxScript)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +58,7 @@ func Load(path string) (Script, error) {
 
 // Reply implements [provider.Provider].
 func (s Script) Reply(ctx context.Context, req provider.Request, out provider.Sink) provider.Result {
-	n := bytes.Count(req.Messages, []byte(`"role":"assistant"`))
+	n := bytes.Count(req.Messages.JSON(), []byte(`"role":"assistant"`))
 	if n >= len(s) {
 		return provider.Result{Outcome: provider.Refused, Detail: fmt.Sprintf("the script has only %d replies", len(s))}
 	}

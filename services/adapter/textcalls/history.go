@@ -9,78 +9,93 @@ import (
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 )
 
-type message struct {
-	Role      string
-	Content   provider.Content
-	Reasoning string `json:"reasoning_content"`
-	Calls     []struct {
-		ID       string
-		Function struct{ Name, Arguments string }
-	} `json:"tool_calls"`
-	CallID string `json:"tool_call_id"`
-}
-
 // Append adds a Chat Completions message to messages, with its calls or its result as text.
 // It never changes what is there, so a request that extends another still does.
-func (p *Protocol) Append(messages, raw []byte) ([]byte, error) {
-	var m message
-	if err := json.Unmarshal(raw, &m); err != nil {
-		return messages, err
+func (p *Protocol) Append(messages *provider.Messages, m provider.Message) (err error) {
+	instruct := messages.Len() == 0 && len(p.tools) > 0
+	if instruct && m.Role != "system" {
+		addText(messages, provider.Message{Role: "system"}, "", nil, p.instructions())
 	}
-	switch m.Role {
-	case "assistant":
-		m.Content = provider.Text(p.said(m))
-	case "tool":
+	if m.HasParts() {
+		parts, err := m.Parts()
+		if err != nil {
+			return err
+		}
+		if parts.HasImage() && (m.Role == "user" || m.Role == "system" && !instruct) {
+			for i := 0; i < len(parts) && len(p.tools) > 0; i++ {
+				parts[i].Text = disarm(parts[i].Text, false)
+			}
+			messages.Add(provider.Message{Role: m.Role, Content: parts.JSON()})
+			return nil
+		}
+		m.Content = provider.Text(parts.String()).JSON()
+	}
+	var before, after string
+	words := quoted((*m.Content)[1 : len(*m.Content)-1])
+	switch {
+	case m.Role == "assistant":
+		if before, words, err = p.said(m, words); err != nil {
+			return err
+		}
+	case m.Role == "tool":
 		c := cmp.Or(p.asked[m.CallID], call{kind: general})
-		c.kind, c.body = c.kind+"_RESULT", disarm(strings.TrimSuffix(m.Content.String(), "\n"), true)
-		m.Role, m.Content = "user", provider.Text(c.String())
-	default:
-		for i := 0; i < len(m.Content) && len(p.tools) > 0; i++ {
-			m.Content[i].Text = disarm(m.Content[i].Text, false)
+		before, after = marker(strings.TrimSpace(c.kind+"_RESULT "+c.tool))+"\n", "\n"+marker("END_"+c.kind+"_RESULT")
+		m.Role, words = "user", words.withoutLastNewline().disarm(true)
+	case len(p.tools) > 0:
+		if words = words.disarm(false); instruct && m.Role == "system" {
+			after = "\n\n" + p.instructions()
 		}
 	}
-	if len(messages) == 0 && len(p.tools) > 0 {
-		if m.Role == "system" {
-			m.Content = provider.Text(m.Content.String() + "\n\n" + p.instructions())
-		} else {
-			messages = encode(message{Role: "system", Content: provider.Text(p.instructions())})
+	addText(messages, m, before, words, after)
+	return nil
+}
+
+// addText adds m with other content, and with no calls.
+func addText(messages *provider.Messages, m provider.Message, before string, words quoted, after string) {
+	var key, reasoning []byte
+	if m.Reasoning != nil {
+		key, reasoning = []byte(`,"reasoning_content":`), *m.Reasoning
+	}
+	messages.AddEncoded([]byte(`{"role":"`), quote(m.Role), []byte(`","content":"`), quote(before), words, quote(after), []byte(`"`), key, reasoning, []byte(`}`))
+}
+
+// said is an earlier reply, as [write] gives it.
+func (p *Protocol) said(m provider.Message, prose quoted) (before string, words quoted, err error) {
+	var list []struct {
+		ID       string
+		Function struct{ Name, Arguments string }
+	}
+	if m.Calls != nil {
+		if err := json.Unmarshal(*m.Calls, &list); err != nil {
+			return "", nil, err
 		}
 	}
-	return provider.AppendMessage(messages, encode(m)), nil
-}
-
-func encode(m message) []byte {
-	return provider.Encode(struct {
-		Role      string `json:"role"`
-		Content   any    `json:"content"`
-		Reasoning string `json:"reasoning_content,omitempty"`
-	}{m.Role, m.Content.Value(), m.Reasoning})
-}
-
-func (p *Protocol) said(m message) string {
-	if len(m.Calls) == 0 && len(p.tools) == 0 {
-		return m.Content.String()
+	if len(list) == 0 && len(p.tools) == 0 {
+		return "", prose, nil
+	}
+	if clear(p.asked); len(list) == 0 {
+		return write("", nil), prose, nil
 	}
 	var calls []call
-	p.asked = map[string]call{}
-	for _, made := range m.Calls {
+	for _, made := range list {
 		c := call{general, made.Function.Name, made.Function.Arguments}
 		if command, plain := plainCommand(c.tool, c.body); plain && p.shell != "" {
 			c = call{kind: p.shell, body: command}
 		}
-		calls, p.asked[made.ID], p.used = append(calls, c), c, true
+		calls, p.asked[made.ID], p.used = append(calls, c), call{kind: c.kind, tool: c.tool}, true
 	}
-	return write(m.Content.String(), calls)
+	return write(prose.String(), calls), nil, nil
 }
 
 // plainCommand reports whether a call is just what a command block would parse to.
 func plainCommand(tool, arguments string) (string, bool) {
-	var args struct{ Command string }
-	if tool != shellTool || json.Unmarshal([]byte(arguments), &args) != nil || arguments != commandArguments(args.Command) {
+	var command string
+	value, alone := strings.CutPrefix(strings.TrimSuffix(arguments, "}"), `{"command":"`)
+	if tool != shellTool || !alone || json.Unmarshal([]byte(`"`+value), &command) != nil || arguments != commandArguments(command) {
 		return "", false
 	}
-	r, err := parse(block(bash, args.Command))
-	return args.Command, err == nil && len(r.calls) == 1 && r.calls[0].body == args.Command
+	r, err := parse(block(bash, command))
+	return command, err == nil && len(r.calls) == 1 && r.calls[0].body == command
 }
 
 // write is the one form in which a model sees its earlier replies.

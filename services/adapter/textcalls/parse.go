@@ -9,7 +9,6 @@ import (
 
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/shared/api"
-	"github.com/muyu-harness/muyu/shared/event"
 )
 
 // call is one block of a reply.
@@ -21,7 +20,7 @@ type call struct {
 func (c call) String() string { return block(strings.TrimSpace(c.kind+" "+c.tool), c.body) }
 
 func commandArguments(command string) string {
-	return string(event.JSON(map[string]string{"command": command}))
+	return `{"command":"` + string(quote(command)) + `"}`
 }
 
 // reply is a model's reply, as far as it has been read.

@@ -34,13 +34,13 @@ type tool struct {
 type Protocol struct {
 	tools []tool
 	shell string          // the kind of block that runs a command, if there is one
-	asked map[string]call // the last reply's calls, by id
+	asked map[string]call // the last reply's calls, by id, less their bodies
 	used  bool            // the history has calls
 }
 
 // New takes the conversation's tools, as in [provider.Request].
 func New(tools []byte) (*Protocol, error) {
-	p := &Protocol{}
+	p := &Protocol{asked: map[string]call{}}
 	if len(tools) == 0 {
 		return p, nil
 	}
@@ -72,15 +72,16 @@ func language(kind string) string {
 }
 
 func (p *Protocol) instructions() string {
-	var command, tools string
+	var command string
+	var tools strings.Builder
 	if p.shell != "" {
 		command = strings.NewReplacer("{language}", language(p.shell), "{kind}", p.shell).Replace(commandInstructions)
 	}
 	for _, t := range p.tools {
 		f := t.Function
-		tools += fmt.Sprintf("\n%s: %s\n%s\n", f.Name, disarm(f.Description, true), event.JSON(f.Parameters))
+		fmt.Fprintf(&tools, "\n%s: %s\n%s\n", f.Name, disarm(f.Description, true), event.JSON(f.Parameters))
 	}
-	return strings.TrimSpace(strings.NewReplacer("{command}", command, "{tools}", tools).Replace(instructions))
+	return strings.TrimSpace(strings.NewReplacer("{command}", command, "{tools}", tools.String()).Replace(instructions))
 }
 
 // Wrap makes a provider that takes the messages from Append, and replies with structured calls.

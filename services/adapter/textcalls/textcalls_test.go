@@ -138,14 +138,18 @@ func TestAnAnswerStreamsWithoutItsMarker(t *testing.T) {
 
 func TestWithoutTools(t *testing.T) {
 	p := protocol("")
+	var messages provider.Messages
+	if err := p.Append(&messages, provider.UserMessage("hi")); err != nil || messages.Len() != 1 {
+		t.Errorf("got instructions: %s, %v", messages.JSON(), err)
+	}
 	for text, want := range map[string]string{"<<<FINAL>>>\nIn short.": "In short.", ls: ls, "It wrote <<<SH>>>.": "It wrote <<<SH>>>."} {
 		if r, _ := ask(p, says{text, 1, provider.OK}); summary(r) != want {
 			t.Errorf("%q: got %q", text, summary(r))
 		}
 	}
-	messages, _ := p.Append(nil, assistant(event.Reply{Calls: []event.ModelCall{{ID: "a", Tool: "read", Arguments: "{}"}}}))
-	if r, _ := ask(p, says{ls, 1, provider.OK}); r.Outcome != provider.Malformed || bytes.Contains(messages, []byte("system")) {
-		t.Errorf("a call in place of a summary gave %q after %s", summary(r), messages)
+	rendered(t, p, assistant(event.Reply{Calls: []event.ModelCall{{ID: "a", Tool: "read", Arguments: "{}"}}}))
+	if r, _ := ask(p, says{ls, 1, provider.OK}); r.Outcome != provider.Malformed {
+		t.Errorf("a call in place of a summary gave %q", summary(r))
 	}
 }
 
@@ -161,13 +165,15 @@ type failer interface{ Fatalf(string, ...any) }
 
 // rendered is the content that the model gets for a message.
 func rendered(t failer, p *Protocol, raw []byte) string {
-	const earlier = `{}`
-	messages, err := p.Append([]byte(earlier), raw)
-	list, _ := provider.Decode[struct{ Content string }](messages)
-	if err != nil || len(list) != 2 || !bytes.HasPrefix(messages, []byte(earlier)) {
-		t.Fatalf("got %s, %v", messages, err)
+	var messages provider.Messages
+	messages.AddEncoded([]byte(`{}`))
+	m, _ := provider.DecodeMessage(raw)
+	err := p.Append(&messages, m)
+	var added struct{ Content string }
+	if rest, extends := bytes.CutPrefix(messages.JSON(), []byte(`{},`)); err != nil || !extends || json.Unmarshal(rest, &added) != nil {
+		t.Fatalf("got %s, %v", messages.JSON(), err)
 	}
-	return list[1].Content
+	return added.Content
 }
 
 // holds checks what must be true of any text, as a reply and as a tool's output.

@@ -108,11 +108,17 @@ func TestRefusesWhatItCannotSolve(t *testing.T) {
 	}
 }
 
-func BenchmarkWorstCase(b *testing.B) {
-	p := puzzle("0123456789abcdef0123", 143999, 144000)
-	for b.Loop() {
-		if _, err := p.Prove(b.Context()); err != nil {
-			b.Fatal(err)
-		}
+// BenchmarkTargetProofOfWork has the answer last, at the site's difficulty and at ten times that.
+func BenchmarkTargetProofOfWork(b *testing.B) {
+	for _, times := range []int64{1, 10} {
+		b.Run(fmt.Sprintf("adapter/%dx", times), func(b *testing.B) {
+			p := puzzle("0123456789abcdef0123", times*144_000-1, times*144_000)
+			for b.Loop() {
+				if _, err := p.Prove(b.Context()); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(b.Elapsed().Seconds()*1000/float64(b.N), "ms")
+		})
 	}
 }
