@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Text shows control characters, other than line ends and tabs, instead of
@@ -27,7 +28,15 @@ func Text(s string) string {
 
 // Line is Text on one line of at most width characters.
 func Line(s string, width int) string {
-	runes := []rune(Text(strings.Join(strings.Fields(s[:min(len(s), 16*width)]), " ")))
+	var runes []rune
+	for word := range strings.FieldsSeq(s) {
+		if len(runes) > width {
+			break
+		} else if len(runes) > 0 {
+			runes = append(runes, ' ')
+		}
+		runes = append(runes, []rune(Text(word[:min(len(word), utf8.UTFMax*(width+1))]))...)
+	}
 	if len(runes) > width {
 		return string(runes[:width-1]) + "…"
 	}

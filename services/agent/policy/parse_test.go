@@ -1,8 +1,8 @@
 package policy
 
 import (
-	"bytes"
-	"encoding/json"
+	"bufio"
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -14,63 +14,121 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// onlyGood returns seeded random scripts that parse says run only "good", and how many times.
-func onlyGood(t *testing.T, shell, program string) (scripts []string, counts []int) {
-	if _, err := exec.LookPath(program); err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatal(err)
+// bashRuns prints g for each call of g, and B for any other command, variable or new file.
+// Nothing that a misread script could name can do harm.
+const bashRuns = `exec 3>&1; PATH=/nonexistent HOME=. secret=LEAK; enable -n kill exec cd source . ulimit enable
+	g() { [[ $* == *LEAK* ]] && printf B >&3; printf g >&3; }; command_not_found_handle() { printf B >&3; }
+	while IFS= read -rd '' script; do eval "$script" </dev/null 2>/dev/null; compgen -G '*' >/dev/null && printf B; echo; done`
+
+// powerShellFinds prints each command's words, and the type of any part that is more than words.
+const powerShellFinds = `[Console]::InputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new()
+	$plain = '^(ScriptBlock|NamedBlock|Pipeline|PipelineChain|CommandParameter|(String)?ConstantExpression|(File|Merging)Redirection)Ast$'
+	while ($line = [Console]::In.ReadLine()) {
+		$tree = [Management.Automation.Language.Parser]::ParseInput((ConvertFrom-Json $line).script, [ref]$null, [ref]$null)
+		$found = foreach ($node in $tree.FindAll({ $true }, $true)) {
+			$type = $node.GetType().Name
+			if ($type -eq 'CommandAst') { $node.CommandElements.Extent.Text -join ' ' }
+			elseif ($type -notmatch $plain -or $type -eq 'FileRedirectionAst') { $type }
 		}
+		[Console]::WriteLine(($found -join ';').Replace([string][char]10, '\n'))
+	}`
+
+// converse starts a program that answers each question with a line.
+func converse(t testing.TB, program string, args ...string) func(question string) string {
+	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "true" {
+		t.Fatal(err)
+	} else if err != nil {
 		t.Skip(err)
 	}
-	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{
-		" ", " ", " bad", "bad", "; good ", "\ngood ", " | good ", " && good ", ";", "\n", "&", "|", "'", "'", `"`, `"`, `\`, "`", "$", "(", ")",
-		"{", "}", "#", "’", "“", " 2>&1", "<", "=", "*", "-", "--%", ".", "中", "\r", "\t", "'; bad '", `"; bad "`,
-	}), 1, 7)
-	for seed := 0; len(scripts) < 1500; seed++ {
-		script := "good " + strings.Join(pieces.Example(seed), "")
-		commands := parse(shell, script)
-		if len(commands) > 0 && !strings.Contains(script, "||") && !slices.ContainsFunc(commands, func(words []string) bool { return words[0] != "good" }) {
-			scripts, counts = append(scripts, script), append(counts, len(commands))
-		}
+	cmd := exec.Command(program, args...)
+	cmd.Dir = t.TempDir()
+	in, _ := cmd.StdinPipe()
+	out, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
 	}
-	return scripts, counts
-}
-
-func TestBashRunsWhatWasParsed(t *testing.T) {
-	scripts, counts := onlyGood(t, "bash", "bash")
-	cmd := exec.Command("bash", "-c", `exec 3>&1; PATH=/nonexistent
-		good() { printf g >&3; }; command_not_found_handle() { printf B >&3; }
-		while IFS= read -rd '' script; do eval "$script" </dev/null; echo; done`)
-	cmd.Dir, cmd.Stdin = t.TempDir(), strings.NewReader(strings.Join(scripts, "\x00")+"\x00")
-	output, err := cmd.Output()
-	ran := strings.Split(string(output), "\n")
-	if err != nil || len(ran) != len(scripts)+1 {
-		t.Fatalf("%d results for %d scripts: %v", len(ran)-1, len(scripts), err)
-	}
-	for i, script := range scripts {
-		if ran[i] != strings.Repeat("g", counts[i]) {
-			t.Errorf("%q ran as %q, but was parsed as %d commands", script, ran[i], counts[i])
+	t.Cleanup(func() {
+		_ = in.Close()
+		_ = cmd.Wait()
+	})
+	answers := bufio.NewScanner(out)
+	return func(question string) string {
+		if fmt.Fprint(in, question); !answers.Scan() {
+			return program + " has ended"
 		}
+		return answers.Text()
 	}
 }
 
-func TestPowerShellFindsWhatWasParsed(t *testing.T) {
-	scripts, counts := onlyGood(t, "powershell", "pwsh")
-	cmd := exec.Command("pwsh", "-NoProfile", "-Command", `
-		[Console]::InputEncoding = [Text.UTF8Encoding]::new()
-		ConvertTo-Json @(foreach ($script in ConvertFrom-Json ([Console]::In.ReadToEnd())) {
-			$tree = [Management.Automation.Language.Parser]::ParseInput($script, [ref]$null, [ref]$null)
-			@($tree.FindAll({ $args[0] -is [Management.Automation.Language.CommandAst] }, $true)).ForEach({ $_.GetCommandName() + ',' }) -join ''
-		})`)
-	cmd.Stdin = bytes.NewReader(event.JSON(scripts))
-	output, err := cmd.Output()
-	var found []string
-	if err != nil || json.Unmarshal(output, &found) != nil || len(found) != len(scripts) {
-		t.Fatalf("%v: %.500s", err, output)
-	}
-	for i, script := range scripts {
-		if found[i] != strings.Repeat("good,", counts[i]) {
-			t.Errorf("%q holds %q, but was parsed as %d commands", script, found[i], counts[i])
+// judge holds what parse finds against what the real shell does. It reports whether the script was
+// one to judge: parse finds in it only the command g.
+type judge func(t *testing.T, script string) bool
+
+func onlyG(commands [][]string) bool {
+	return len(commands) > 0 && !slices.ContainsFunc(commands, func(words []string) bool { return words[0] != "g" })
+}
+
+func bashJudge(t testing.TB) judge {
+	ask := converse(t, "bash", "-c", bashRuns)
+	return func(t *testing.T, script string) bool {
+		commands := parse("bash", script)
+		if !onlyG(commands) || strings.ContainsAny(strings.ReplaceAll(script, "/dev/null", ""), "/L") || strings.Count(script, "{") > 4 || strings.Contains(script, "..") {
+			return false // a path could leave the folder, and braces can make any number of words
 		}
+		ran, want := ask(script+"\x00"), strings.Repeat("g", len(commands))
+		if ran != want && (!strings.Contains(script, "||") || !strings.HasPrefix(want, ran)) {
+			t.Errorf("%q ran as %q, but was parsed as %q", script, ran, commands)
+		}
+		return true
 	}
+}
+
+func powerShellJudge(t testing.TB) judge {
+	ask := converse(t, "pwsh", "-NoProfile", "-Command", powerShellFinds)
+	bare := strings.NewReplacer(" ", "", "\t", "", "\n", `\n`).Replace // it joins "-a: b" into one element
+	return func(t *testing.T, script string) bool {
+		commands := parse("powershell", script)
+		if !onlyG(commands) {
+			return false
+		}
+		var want []string
+		for _, words := range commands {
+			want = append(want, strings.Join(words, " "))
+		}
+		if found := ask(string(event.JSON(map[string]string{"script": script})) + "\n"); bare(found) != bare(strings.Join(want, ";")) {
+			t.Errorf("%q holds %q, but was parsed as %q", script, found, commands)
+		}
+		return true
+	}
+}
+
+func randomScript(seed int) string {
+	return "g " + strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{
+		" ", " ", " bad", "bad", "; g ", "\ng ", " | g ", " && g ", " || g ", ";", "\n", "&", "|", "'", "'", `"`, `"`, `\`, "`", "$", "$secret", "(", ")",
+		"{", "}", "#", "’", "“", " 2>&1", " >/dev/null", "<", ">", "=", ":", "*", "-", "--%", ".", "中", "\r", "\t", "'; bad '", `"; bad "`,
+	}), 1, 7).Example(seed), "")
+}
+
+func TestTheShellsDoWhatWasParsed(t *testing.T) {
+	for name, start := range map[string]func(testing.TB) judge{"bash": bashJudge, "powershell": powerShellJudge} {
+		t.Run(name, func(t *testing.T) {
+			judge := start(t)
+			for seed, judged := 0, 0; judged < 1000; seed++ {
+				if judge(t, randomScript(seed)) {
+					judged++
+				}
+			}
+		})
+	}
+}
+
+func FuzzScript(f *testing.F) {
+	bash, powerShell := bashJudge(f), powerShellJudge(f)
+	for seed := range 60 {
+		f.Add(randomScript(seed))
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		bash(t, script)
+		powerShell(t, script)
+	})
 }

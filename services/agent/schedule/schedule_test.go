@@ -24,6 +24,7 @@ func TestTimesAcrossChangesOfTheClocks(t *testing.T) {
 		{"30 * * * *", "America/New_York", "2026-11-01T05:00:00Z", "11-01 01:30 -04, 11-01 01:30 -05, 11-01 02:30 -05"},
 		{"@DAILY", "America/Santiago", "2026-09-05T12:00:00Z", "09-06 01:00 -03, 09-07 00:00 -03, 09-08 00:00 -03"},
 		{"\t0  9 * * MON-fri\r\n", "Asia/Shanghai", "2026-01-02T01:00:00Z", "01-05 09:00 +08, 01-06 09:00 +08, 01-07 09:00 +08"},
+		{"15 * * * fri", "Africa/Cairo", "2026-04-23T12:00:00Z", "04-24 01:15 +03, 04-24 02:15 +03, 04-24 03:15 +03"},
 		{"@every 90m", "UTC", "2026-01-01T00:00:00Z", "01-01 01:30 +00, 01-01 03:00 +00, 01-01 04:30 +00"},
 	} {
 		after, _ := time.Parse(time.RFC3339, c.after)
@@ -40,7 +41,7 @@ func TestTimesAcrossChangesOfTheClocks(t *testing.T) {
 func TestBadLinesAreRefusedWithTheCause(t *testing.T) {
 	for line, want := range map[string]string{
 		"": "empty", "* * * *": "expected exactly 5 fields", "60 * * * *": "above maximum (59)", "0 0 * * 7": "Sunday as 0",
-		"0 0 30 2 *": "never comes", ", * * * *": "never comes", "TZ=UTC": "apart", "@every -1h": "shortest", "@reboot": "unrecognized",
+		"0 0 30 2 *": "never comes", ", * * * *": "never comes", "TZ=UTC": "apart", "@every -1h": "shortest", "*-5 * * * *": "range starts", "@reboot": "unrecognized",
 		strings.Repeat("1,", 300): "over 500",
 	} {
 		if _, err := Parse(line, ""); err == nil || !strings.Contains(err.Error(), want) {
@@ -49,9 +50,7 @@ func TestBadLinesAreRefusedWithTheCause(t *testing.T) {
 	}
 }
 
-func zones() *rapid.Generator[string] {
-	return rapid.SampledFrom([]string{"UTC", "Asia/Shanghai", "Europe/London", "America/Havana", "America/Santiago", "Australia/Lord_Howe", "Africa/Casablanca"})
-}
+func zones() *rapid.Generator[string] { return rapid.SampledFrom(oddZones) }
 
 func TestADailyTimeComesOnceEachDay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -62,7 +61,7 @@ func TestADailyTimeComesOnceEachDay(t *testing.T) {
 		at := times.Next(time.Date(rapid.IntRange(2025, 2045).Draw(t, "year"), 1, 1, 0, 0, 0, 0, time.UTC))
 		for range 366 {
 			next := times.Next(at)
-			if next.Year()*1000+next.YearDay() <= at.Year()*1000+at.YearDay() || next.Sub(at) > 25*time.Hour {
+			if next.Year()*1000+next.YearDay() <= at.Year()*1000+at.YearDay() || next.Sub(at) > 26*time.Hour {
 				t.Fatalf("%v follows %v", next, at)
 			}
 			at = next
@@ -95,7 +94,7 @@ func TestEachTimeFiresAtMostOnceHoweverTheClockJumps(t *testing.T) {
 			now = now.Add(time.Duration(minutes) * time.Minute)
 			fired, due := book["a"].Due(now)
 			if !due {
-				if now.Sub(covered) > 25*time.Hour {
+				if now.Sub(covered) > 26*time.Hour {
 					t.Fatalf("nothing is due at %v", now)
 				}
 				continue

@@ -16,13 +16,11 @@ const (
 	day       = 24 * time.Hour
 )
 
-// Times is when a schedule is due.
+// Times is when a schedule is due. The library is shown only zones whose clocks never change:
+// at a change it would skip a time, give one twice, or where midnight is skipped miss the whole day.
 type Times struct {
 	cron cron.Schedule
 	zone *time.Location
-	// byWall is set for a line that names its hours. The library would skip such
-	// a time when the clocks go forward over it, and give it twice when they go back.
-	byWall bool
 }
 
 // Parse reads a cron line in a zone, or with none in the machine's.
@@ -51,25 +49,43 @@ func (t *Times) parse(line string) (err error) {
 		return err
 	}
 	spec, fields := t.cron.(*cron.SpecSchedule)
-	if !fields {
-		if every, _ := time.ParseDuration(strings.TrimPrefix(line, "@every ")); every < time.Second {
-			return errors.New("the shortest interval is 1s")
-		}
-		return nil
-	}
 	leapYear := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
-	if spec.Minute == 0 || spec.Hour == 0 || spec.Next(leapYear).IsZero() {
+	switch every, _ := time.ParseDuration(strings.TrimPrefix(line, "@every ")); {
+	case !fields && every < time.Second:
+		return errors.New("the shortest interval is 1s")
+	case strings.Contains(line, "*-") || strings.Contains(line, "?-"): // the library would drop its end
+		return errors.New("a range starts with a number or a name")
+	case fields && (spec.Minute == 0 || spec.Hour == 0 || spec.Next(leapYear).IsZero()):
 		return errors.New("that time never comes")
 	}
-	t.byWall = spec.Hour&everyHour != everyHour
 	return nil
 }
 
 // Next returns the first time after the given one, or zero if there is none within five years.
 func (t Times) Next(after time.Time) time.Time {
-	if !t.byWall {
-		return t.cron.Next(after.In(t.zone))
+	switch spec, fields := t.cron.(*cron.SpecSchedule); {
+	case !fields:
+		return t.cron.Next(after).In(t.zone)
+	case spec.Hour&everyHour == everyHour:
+		return t.nextShown(after)
 	}
+	return t.nextReached(after)
+}
+
+// nextShown follows the real hours: the line is due whenever the clocks show one of its times.
+func (t Times) nextShown(after time.Time) time.Time {
+	for from := after.Truncate(time.Second).Add(time.Second).In(t.zone); ; {
+		at := t.cron.Next(from.Add(-time.Second).In(time.FixedZone(from.Zone())))
+		_, change := from.ZoneBounds()
+		if at.Before(change) || !change.After(from) {
+			return at.In(t.zone)
+		}
+		from = change
+	}
+}
+
+// nextReached is for a line that names its hours: each of its times is due once.
+func (t Times) nextReached(after time.Time) time.Time {
 	for wall := t.wall(after); ; {
 		if wall = t.cron.Next(wall); wall.IsZero() {
 			return wall

@@ -1,11 +1,13 @@
 package session
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -48,8 +50,8 @@ func numbered(payloads ...any) (events []event.Event) {
 	return events
 }
 
-func TestAnyInheritanceIsIdleAndValid(t *testing.T) {
-	payloads := []any{
+func anyPayloads() []any {
+	return []any{
 		said("a"), said("b"), event.TurnStarted{Message: "a"}, event.TurnStarted{Compact: true}, event.MessageDelivered{Message: "b"},
 		replyWith(), replyWith("x"), replyWith("x", "y"), event.ModelReplied{Summary: true}, event.ModelFailed{RetryMS: 1},
 		event.ToolFinished{Call: "x"}, event.ToolFinished{Call: "y"}, event.ToolRequested{Call: "y"}, event.ToolStarted{Call: "x"},
@@ -58,27 +60,62 @@ func TestAnyInheritanceIsIdleAndValid(t *testing.T) {
 		event.PresetChanged{Mode: event.Full, Sandbox: true}, event.SessionStarted{Mode: event.Full, Shell: "theirs"},
 		event.SessionResumed{}, event.SessionDeleted{}, event.ApprovalAnswered{Always: true}, event.HistoryInherited{},
 	}
+}
+
+func TestAnyInheritanceIsIdleAndValid(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s, log := heir(t, event.Ask, numbered(rapid.SliceOfN(rapid.SampledFrom(payloads), 10, 60).Draw(t, "events")...))
-		if !s.Next(Facts{}).Idle() || !reflect.DeepEqual(*s.Start, event.SessionStarted{Mode: event.Ask}) {
-			t.Fatalf("it does %+v, set up as %+v", s.Next(Facts{}), s.Start)
+		checkHeir(t, numbered(rapid.SliceOfN(rapid.SampledFrom(anyPayloads()), 10, 60).Draw(t, "events")...))
+	})
+}
+
+// FuzzImport takes a file all the way that an import does, and out again as both kinds of export.
+func FuzzImport(f *testing.F) {
+	for seed := range 20 {
+		f.Add(transcript.Lines(numbered(rapid.SliceOfN(rapid.SampledFrom(anyPayloads()), 3, 12).Example(seed)...)))
+	}
+	f.Fuzz(func(t *testing.T, file []byte) {
+		events, err := transcript.Parse(bytes.NewReader(file))
+		if err == nil {
+			_, err = New("heir").Inherit(event.SessionStarted{}, "", transcript.Title(events), events)
 		}
-		var open []string
-		for _, raw := range append(slices.Clone(s.history.messages), []byte(`{"role":"user"}`)) {
-			var m chatMessage
-			_ = json.Unmarshal(raw, &m)
-			if (m.Role == "tool") != (len(open) > 0) || m.Role == "tool" && m.ToolCallID != open[0] {
-				t.Fatalf("a call is parted from its result:\n%s", s.history.messages)
+		if err != nil {
+			if !api.Is(err, api.Invalid) {
+				t.Fatal(err)
 			}
-			open = open[min(1, len(open)):]
-			for _, c := range m.ToolCalls {
-				open = append(open, c.ID)
-			}
+			return
 		}
-		if again, _ := heir(t, event.Ask, log); !reflect.DeepEqual(again.history.messages, s.history.messages) {
-			t.Fatalf("a copy of the copy differs:\n%s\n%s", s.history.messages, again.history.messages)
+		log := checkHeir(t, events)
+		export := transcript.Lines(log)
+		if again, err := transcript.Parse(bytes.NewReader(export)); err != nil || !bytes.Equal(transcript.Lines(again), export) {
+			t.Fatalf("the export does not read back: %v\n%s", err, export)
+		}
+		if !utf8.Valid(export) || !utf8.Valid(transcript.Markdown(log)) {
+			t.Fatalf("the export is not UTF-8: %q", export)
 		}
 	})
+}
+
+func checkHeir(t rapid.TB, events []event.Event) []event.Event {
+	s, log := heir(t, event.Ask, events)
+	if !s.Next(Facts{}).Idle() || !reflect.DeepEqual(*s.Start, event.SessionStarted{Mode: event.Ask}) {
+		t.Fatalf("it does %+v, set up as %+v", s.Next(Facts{}), s.Start)
+	}
+	var open []string
+	for _, raw := range append(slices.Clone(s.history.messages), []byte(`{"role":"user"}`)) {
+		var m chatMessage
+		_ = json.Unmarshal(raw, &m)
+		if (m.Role == "tool") != (len(open) > 0) || m.Role == "tool" && m.ToolCallID != open[0] {
+			t.Fatalf("a call is parted from its result:\n%s", s.history.messages)
+		}
+		open = open[min(1, len(open)):]
+		for _, c := range m.ToolCalls {
+			open = append(open, c.ID)
+		}
+	}
+	if again, _ := heir(t, event.Ask, log); !reflect.DeepEqual(again.history.messages, s.history.messages) {
+		t.Fatalf("a copy of the copy differs:\n%s\n%s", s.history.messages, again.history.messages)
+	}
+	return log
 }
 
 func TestLongInheritanceKeepsTheHistoryAcrossItsParts(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -243,52 +244,61 @@ func (w *world) drain() {
 	w.Fatalf("the session does not end")
 }
 
-func TestAnySessionStaysValidAndLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		w := &world{T: t, state: New("s"), run: "r"}
-		start := event.SessionStarted{Mode: event.Ask, Shell: "bash"}
-		start.Body.Tools = append(Tools(), event.ToolSpec{Name: "shell", Effect: event.Exec}, event.ToolSpec{Name: "read", Effect: event.Read})
-		w.store(event.New("start", "s", start))
-		actions := map[string]func(*rapid.T){"": func(*rapid.T) { w.check() }}
-		for name, move := range w.moves() {
-			actions[name] = func(*rapid.T) { move() }
-			actions["work, not "+name] = func(*rapid.T) { w.work() }
-		}
-		t.Repeat(actions)
-		w.drain()
+func TestAnySessionStaysValidAndLosesNothing(t *testing.T) { rapid.Check(t, anySession) }
 
-		calls, results := 0, 0
-		for _, e := range w.log {
-			switch p := payloadOf(e).(type) {
-			case *event.ModelReplied:
-				calls += len(p.Body.Calls)
-			case *event.ToolRequested:
-				calls++
-			case *event.ToolFinished:
-				results++
-			}
-		}
-		if calls != results {
-			t.Fatalf("%d calls have %d results", calls, results)
-		}
-		if slices.Sort(w.entered); !slices.Equal(w.entered, slices.Sorted(slices.Values(w.sent))) {
-			t.Fatalf("sent %v, but %v left the queue", w.sent, w.entered)
-		}
+func FuzzSession(f *testing.F) {
+	for seed := range byte(20) {
+		choices := make([]byte, 8<<10)
+		_, _ = rand.NewChaCha8([32]byte{seed}).Read(choices)
+		f.Add(choices)
+	}
+	f.Fuzz(rapid.MakeFuzz(anySession))
+}
 
-		// A fork from any event is idle, and its first request is valid.
-		fork := &world{T: t, state: New("s"), run: "r"}
-		past := event.HistoryInherited{Last: true}
-		past.Body.Events = w.log[:rapid.IntRange(1, len(w.log)).Draw(t, "fork")]
-		fork.store(event.New("start", "s", start), event.New("past", "s", past))
-		if a := fork.next(); !a.Idle() {
-			t.Fatalf("the fork wants %+v", a)
+func anySession(t *rapid.T) {
+	w := &world{T: t, state: New("s"), run: "r"}
+	start := event.SessionStarted{Mode: event.Ask, Shell: "bash"}
+	start.Body.Tools = append(Tools(), event.ToolSpec{Name: "shell", Effect: event.Exec}, event.ToolSpec{Name: "read", Effect: event.Read})
+	w.store(event.New("start", "s", start))
+	actions := map[string]func(*rapid.T){"": func(*rapid.T) { w.check() }}
+	for name, move := range w.moves() {
+		actions[name] = func(*rapid.T) { move() }
+		actions["work, not "+name] = func(*rapid.T) { w.work() }
+	}
+	t.Repeat(actions)
+	w.drain()
+
+	calls, results := 0, 0
+	for _, e := range w.log {
+		switch p := payloadOf(e).(type) {
+		case *event.ModelReplied:
+			calls += len(p.Body.Calls)
+		case *event.ToolRequested:
+			calls++
+		case *event.ToolFinished:
+			results++
 		}
-		fork.command(fork.state.Send(api.SendRequest{Message: "m0", Text: "m0"}, fork.run))
-		fork.drain()
-		if fork.asked == nil {
-			t.Fatal("the fork asked nothing")
-		}
-	})
+	}
+	if calls != results {
+		t.Fatalf("%d calls have %d results", calls, results)
+	}
+	if slices.Sort(w.entered); !slices.Equal(w.entered, slices.Sorted(slices.Values(w.sent))) {
+		t.Fatalf("sent %v, but %v left the queue", w.sent, w.entered)
+	}
+
+	// A fork from any event is idle, and its first request is valid.
+	fork := &world{T: t, state: New("s"), run: "r"}
+	past := event.HistoryInherited{Last: true}
+	past.Body.Events = w.log[:rapid.IntRange(1, len(w.log)).Draw(t, "fork")]
+	fork.store(event.New("start", "s", start), event.New("past", "s", past))
+	if a := fork.next(); !a.Idle() {
+		t.Fatalf("the fork wants %+v", a)
+	}
+	fork.command(fork.state.Send(api.SendRequest{Message: "m0", Text: "m0"}, fork.run))
+	fork.drain()
+	if fork.asked == nil {
+		t.Fatal("the fork asked nothing")
+	}
 }
 
 func TestErasedBodiesStillFold(t *testing.T) {
