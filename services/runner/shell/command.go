@@ -26,6 +26,7 @@ type command struct {
 	setting setting
 	proc    *keeper.Process
 	out     output
+	sieves  sieves
 	ended   chan struct{} // all its processes are gone, and all their output is read
 	writing sync.Mutex
 
@@ -53,7 +54,7 @@ func (s *Shell) start(call api.Call, script string, spec keeper.Spec, timeout ti
 	drained := make(chan struct{})
 	s.running.Go(func() {
 		defer close(drained)
-		c.pump(s.decoded(proc.Output))
+		c.pump(s.decoded(proc.Output), s.watchedPatterns)
 	})
 	s.running.Go(func() {
 		if timeout > 0 {
@@ -71,8 +72,9 @@ func (s *Shell) start(call api.Call, script string, spec keeper.Spec, timeout ti
 	return c, nil
 }
 
-func (c *command) pump(r io.Reader) {
+func (c *command) pump(r io.Reader, watched func() []string) {
 	for {
+		c.siftDoomed(watched)
 		fresh, err := c.out.fill(r)
 		c.mu.Lock()
 		if len(fresh) > 0 {

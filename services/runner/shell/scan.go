@@ -2,15 +2,11 @@ package shell
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"regexp"
 	"time"
 	"unicode/utf8"
 
-	"github.com/muyu-harness/muyu/services/runner/linematch"
 	"github.com/muyu-harness/muyu/shared/api"
-	"github.com/muyu-harness/muyu/shared/matches"
 )
 
 const (
@@ -20,51 +16,49 @@ const (
 	traceLimit = 200 * time.Millisecond
 )
 
-// scan serves rules. It reads the kept output, which unlike the live stream does not skip, and moves no session's cursor.
+// scan serves rules. It moves no session's cursor.
 func (s *Shell) scan(ctx context.Context, req api.ScanRequest) (api.ScanReply, error) {
 	c := s.jobs.find(api.Call{Session: req.Session}, req.Job)
 	if c == nil {
 		return api.ScanReply{Offset: req.Offset, Ended: true}, nil
 	}
-	if size, _ := c.out.watch(); req.Offset < 0 {
-		return api.ScanReply{Offset: size}, nil
+	sieveFor := c.sieves.of
+	if !req.Wait && req.Offset >= 0 { // a trial leaves nothing behind
+		sieveFor = newSieve
 	}
-	pattern, err := regexp.Compile(req.Match)
-	quick, quickErr := linematch.Compile(req.Match)
-	if err = cmp.Or(err, quickErr); err != nil {
+	v, err := sieveFor(req.Match)
+	if err != nil {
 		return api.ScanReply{}, api.Errorf(api.Invalid, "%v", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, scanLimit)
 	defer cancel()
-	reply, matcher := api.ScanReply{Offset: req.Offset}, quick.Matcher()
-	for ctx.Err() == nil {
+	for {
 		ended := closed(c.ended)
-		_, grown := c.out.watch()
-		p := c.out.lines(reply.Offset, ended)
-		reply.Offset, reply.Ended = p.to, ended && len(p.text) == 0
-		text := plain(p.text)
-		for first := range matcher.Lines([]byte(text)) { // it passes over what does not match fast enough for a flood
-			if text = text[first.Offset:]; req.Wait {
-				trace := c.awaitTrace(ctx, p.to)
-				text, reply.Offset = withLine(text, plain(trace.text)), trace.to
-			}
-			var count int
-			count, reply.Texts = matches.Lines(pattern, text, reply.Texts)
-			reply.Matches += count
-			break
-		}
-		switch {
-		case reply.Ended, req.Wait && reply.Matches > 0, !req.Wait && len(p.text) == 0:
+		size, grown := c.out.watch()
+		v.sift(ctx, c, size, req.Wait)
+		reply := v.since(req.Offset)
+		if reply.Ended = ended; req.Offset < 0 {
+			return api.ScanReply{Offset: reply.Offset}, nil
+		} else if ended || !req.Wait || reply.Matches > 0 || ctx.Err() != nil {
 			return reply, nil
-		case len(p.text) == 0:
-			select {
-			case <-grown:
-			case <-c.ended:
-			case <-ctx.Done():
-			}
+		}
+		select {
+		case <-grown:
+		case <-c.ended:
+		case <-ctx.Done():
 		}
 	}
-	return reply, nil
+}
+
+// watchedPatterns asks what rules look for in output. A flood cannot wait for them to ask in turn.
+func (s *Shell) watchedPatterns() (patterns []string) {
+	list, _ := api.ListRules.Call(context.Background(), s.conn, api.None{}) // with no agent, there are the patterns that it has asked about
+	for _, r := range list.Rules {
+		if list.Firing && r.On == "" && !r.Paused && r.Left > 0 {
+			patterns = append(patterns, r.Match)
+		}
+	}
+	return patterns
 }
 
 // awaitTrace returns the lines that come from an offset on within a moment.
