@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,29 +64,15 @@ func (a ruleAddCommand) Run(ctx context.Context, cfg config.Config) error {
 	})
 }
 
-type ruleListCommand struct {
-	JSON bool `help:"Print JSON."`
-}
+type ruleListCommand listFlags
 
 func (l ruleListCommand) Run(ctx context.Context, cfg config.Config) error {
-	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {
-		list, err := api.ListRules.Call(ctx, c.Conn, api.None{})
-		switch {
-		case err != nil:
-			return err
-		case l.JSON:
-			return printJSON(list)
-		case len(list.Rules) == 0:
-			fmt.Println("There is no rule; see `muyu rule add --help`.")
-			return nil
-		}
-		defer noteDormant(list.Firing)
-		table := terminal.NewTable(os.Stdout)
-		fmt.Fprintln(table, "NAME\tWHEN\tSTATE\tLAST\tSENDS")
+	return printList(ctx, cfg, listFlags(l), "rule", api.ListRules, func(list api.RuleList) (rows [][]string, firing bool) {
+		rows = [][]string{{"NAME", "WHEN", "STATE", "LAST", "SENDS"}}
 		for _, r := range list.Rules {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", r.Name, terminal.Line(ruleTrigger(r), 60), ruleState(r), lastOutcome(r.Runs), terminal.Line(r.Prompt, 60))
+			rows = append(rows, []string{r.Name, terminal.Line(ruleTrigger(r), 60), ruleState(r), lastOutcome(r.Runs), terminal.Line(r.Prompt, 60)})
 		}
-		return table.Flush()
+		return rows, list.Firing
 	})
 }
 

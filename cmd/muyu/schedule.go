@@ -17,35 +17,14 @@ import (
 	"github.com/muyu-harness/muyu/shared/eventlog"
 )
 
-type automationCommands struct {
-	Schedule struct {
-		List   scheduleListCommand   `cmd:"" default:"withargs" help:"List the schedules. This is the default."`
-		Add    scheduleAddCommand    `cmd:"" help:"Run a prompt or a command at set times."`
-		Show   scheduleShowCommand   `cmd:"" help:"Show a schedule's next times and past runs."`
-		Run    scheduleRunCommand    `cmd:"" help:"Run a schedule now, and wait for the outcome."`
-		Pause  schedulePauseCommand  `cmd:"" help:"Pause a schedule."`
-		Resume scheduleResumeCommand `cmd:"" help:"Resume a schedule."`
-		Remove scheduleRemoveCommand `cmd:"" help:"Remove a schedule."`
-	} `cmd:"" help:"Run prompts and commands at set times."`
-	Rule ruleCommands `cmd:"" help:"Send a prompt when an event or a job's output matches."`
-}
-
-// taskFlags are the terms on which a schedule or a rule runs.
-type taskFlags struct {
-	Preset     string     `placeholder:"NAME" help:"Set each session up from this preset."`
-	Mode       event.Mode `placeholder:"M" help:"plan, ask, auto or full."`
-	Model      string     `placeholder:"NAME" help:"The sessions' model."`
-	MaxSteps   int        `placeholder:"N" help:"Pause a run after this many requests to the model."`
-	MaxSeconds int        `placeholder:"N" help:"Pause a run, or kill a command, after this long."`
-	MaxUSD     float64    `name:"max-usd" placeholder:"N" help:"Pause a run once it has cost this much."`
-	Replace    bool       `help:"Replace one of the same name."`
-}
-
-func (f taskFlags) task(prompt []string, cwd string) event.Task {
-	return event.Task{
-		Prompt: strings.Join(prompt, " "), Cwd: cwd, Preset: f.Preset, Mode: f.Mode, Model: f.Model,
-		Budget: event.Budget{Steps: f.MaxSteps, Seconds: f.MaxSeconds, USD: f.MaxUSD},
-	}
+type scheduleCommands struct {
+	List   scheduleListCommand   `cmd:"" default:"withargs" help:"List the schedules. This is the default."`
+	Add    scheduleAddCommand    `cmd:"" help:"Run a prompt or a command at set times."`
+	Show   scheduleShowCommand   `cmd:"" help:"Show a schedule's next times and past runs."`
+	Run    scheduleRunCommand    `cmd:"" help:"Run a schedule now, and wait for the outcome."`
+	Pause  schedulePauseCommand  `cmd:"" help:"Pause a schedule."`
+	Resume scheduleResumeCommand `cmd:"" help:"Resume a schedule."`
+	Remove scheduleRemoveCommand `cmd:"" help:"Remove a schedule."`
 }
 
 type scheduleAddCommand struct {
@@ -72,35 +51,17 @@ func (a scheduleAddCommand) Run(ctx context.Context, cfg config.Config) error {
 	})
 }
 
-type scheduleListCommand struct {
-	JSON bool `help:"Print JSON."`
-}
+type scheduleListCommand listFlags
 
 func (l scheduleListCommand) Run(ctx context.Context, cfg config.Config) error {
-	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {
-		list, err := api.ListSchedules.Call(ctx, c.Conn, api.None{})
-		switch {
-		case err != nil:
-			return err
-		case l.JSON:
-			return printJSON(list)
-		case len(list.Schedules) == 0:
-			fmt.Println("There is no schedule; see `muyu schedule add --help`.")
-			return nil
-		}
-		defer noteDormant(list.Firing)
-		table := terminal.NewTable(os.Stdout)
-		fmt.Fprintln(table, "NAME\tWHEN\tNEXT\tLAST\tDOES")
+	return printList(ctx, cfg, listFlags(l), "schedule", api.ListSchedules, func(list api.ScheduleList) (rows [][]string, firing bool) {
+		rows = [][]string{{"NAME", "WHEN", "NEXT", "LAST", "DOES"}}
 		for _, s := range list.Schedules {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", s.Name, terminal.Line(s.Cron+" "+s.Zone, 60), nextTimes(s)[0], lastOutcome(s.Runs), terminal.Line(scheduledWork(s), 60))
+			noteClock(s)
+			rows = append(rows, []string{s.Name, terminal.Line(s.Cron+" "+s.Zone, 60), nextTimes(s)[0], lastOutcome(s.Runs), terminal.Line(scheduledWork(s), 60)})
 		}
-		return table.Flush()
+		return rows, list.Firing
 	})
-}
-
-// named is the argument of a command about one schedule or rule.
-type named struct {
-	Name string `arg:""`
 }
 
 type (
@@ -169,13 +130,6 @@ func (n scheduleRemoveCommand) Run(ctx context.Context, cfg config.Config) error
 	return callQuietly(ctx, cfg, api.RemoveSchedule, api.NameRef(n))
 }
 
-func callQuietly[Req any](ctx context.Context, cfg config.Config, op api.Op[Req, api.Done], req Req) error {
-	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {
-		_, err := op.Call(ctx, c.Conn, req)
-		return err
-	})
-}
-
 func (c *client) showSchedule(ctx context.Context, name string) error {
 	list, err := api.ListSchedules.Call(ctx, c.Conn, api.None{})
 	i := slices.IndexFunc(list.Schedules, func(s api.Schedule) bool { return s.Name == name })
@@ -184,6 +138,7 @@ func (c *client) showSchedule(ctx context.Context, name string) error {
 	}
 	defer noteDormant(list.Firing)
 	s := list.Schedules[i]
+	defer noteClock(s)
 	fmt.Print(terminal.Text(fmt.Sprintf("When:   %s\nFolder: %s\nDoes:   %s\nNext:   %s\n",
 		strings.TrimSpace(s.Cron+" "+s.Zone), s.Cwd, scheduledWork(s), strings.Join(nextTimes(s), "\n        "))))
 	return printRuns(s.Runs)
@@ -206,37 +161,8 @@ func nextTimes(s api.Schedule) (times []string) {
 	return times
 }
 
-func noteDormant(firing bool) {
-	if !firing {
-		fmt.Fprintln(os.Stderr, "Note: schedules and rules fire only while `muyu up` runs.")
+func noteClock(s api.Schedule) {
+	if !s.Ahead.IsZero() {
+		fmt.Fprintf(os.Stderr, "Note: the clock was set back from %s; %s goes on as listed.\n", s.Ahead.Local().Format(time.DateTime), s.Name)
 	}
-}
-
-func printRuns(runs []api.Run) error {
-	table := terminal.NewTable(os.Stdout)
-	if len(runs) > 0 {
-		fmt.Fprintln(table, "\nSTARTED\tOUTCOME\tSESSION")
-	}
-	for _, run := range runs {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", run.Started.Local().Format(time.DateTime), runOutcome(run), terminal.Line(run.Session+run.Error, 300))
-	}
-	return table.Flush()
-}
-
-func lastOutcome(runs []api.Run) string {
-	if len(runs) == 0 {
-		return "-"
-	}
-	return runOutcome(runs[0])
-}
-
-func runOutcome(run api.Run) string {
-	word := cmp.Or(string(run.Outcome), string(run.Status))
-	switch {
-	case run.Exit != nil && *run.Exit != 0:
-		return fmt.Sprintf("%s (exit %d)", word, *run.Exit)
-	case run.Code != "":
-		return word + " (" + terminal.Line(run.Code, 40) + ")"
-	}
-	return word
 }

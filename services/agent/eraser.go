@@ -133,10 +133,10 @@ func (e *eraser) subagentsOf(ctx context.Context, id string) (subagents []string
 
 // run takes up the deletions that a crash or a fault cut short, and applies the retention setting.
 func (e *eraser) run(ctx context.Context) error {
-	for expired := (time.Time{}); ; {
+	for started, expired := time.Now(), (time.Time{}); ; {
 		var err error
 		if e.cfg.Sessions.KeepDays > 0 && time.Since(expired) > expireEvery {
-			if err = e.expire(ctx, time.Now().AddDate(0, 0, -e.cfg.Sessions.KeepDays)); err == nil {
+			if err = e.expire(ctx, cautiousTime(started, time.Now(), time.Since(started)).AddDate(0, 0, -e.cfg.Sessions.KeepDays)); err == nil {
 				expired = time.Now()
 			}
 		}
@@ -147,6 +147,12 @@ func (e *eraser) run(ctx context.Context) error {
 			return nil
 		}
 	}
+}
+
+// cautiousTime is the time by the clock or by the time that has elapsed, whichever
+// is earlier, so that a clock which jumps ahead makes no session old.
+func cautiousTime(started, now time.Time, elapsed time.Duration) time.Time {
+	return slices.MinFunc([]time.Time{now.UTC(), started.UTC().Add(elapsed)}, time.Time.Compare)
 }
 
 // expire deletes the sessions that are not archived, and in which nothing has happened since the cutoff.

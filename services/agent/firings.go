@@ -26,6 +26,7 @@ type launch struct {
 	title       string // empty for a session that must exist
 	fired       func(event.Firing) any
 	finished    func(event.RunEnd) any
+	orphaned    any // stored too if a session that must exist does not, since no later run could begin either
 }
 
 // setUp prepares a session for a task, which also shows whether its folder, preset and model exist.
@@ -47,8 +48,12 @@ func (a *agent) fire(ctx context.Context, l launch) (api.Done, error) {
 		return done, err
 	}
 	end := event.RunEnd{Name: l.Name, Outcome: event.TurnFailed, Code: "not_started"}
-	end.Body.Error = err.Error()
-	return a.record(l.Follow("fired", l.fired(event.Firing{})), l.Follow("refused", l.finished(end)))
+	var also []event.Event
+	if end.Body.Error = err.Error(); l.title == "" && api.Is(err, api.NotFound) {
+		end.Code, also = rule.Orphaned, []event.Event{l.Follow("orphaned", l.orphaned)}
+		end.Body.Error = "its session " + l.session + " was deleted, so it is paused; replace it with one that sends elsewhere"
+	}
+	return a.record(append([]event.Event{l.Follow("fired", l.fired(event.Firing{})), l.Follow("refused", l.finished(end))}, also...)...)
 }
 
 func (a *agent) begin(ctx context.Context, l launch) (api.Done, error) {

@@ -25,7 +25,7 @@ type grant struct{ Project, Rule, Session string }
 
 func indexFold() eventlog.Fold[*index] {
 	return eventlog.Fold[*index]{
-		Name: "agent", Version: 3, Types: append(activity.Types(), event.TypePermissionRevoked, event.TypeSessionErased, automatedTypes),
+		Name: "agent", Version: 4, Types: append(activity.Types(), event.TypePermissionRevoked, event.TypeSessionErased, automatedTypes),
 		Bare: append(activity.Bare(), event.TypeMessageQueued), Apply: (*index).apply,
 		New: func() *index {
 			return &index{Sessions: map[string]*activity.Activity{}, Rules: map[string][]string{}, Deleted: map[string]event.Event{}, Automation: newAutomated()}

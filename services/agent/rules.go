@@ -30,7 +30,7 @@ func (d *rules) serve() {
 			paused := event.RulePaused{Name: s.Name, Paused: req.Paused}
 			if !req.Paused {
 				l, err := d.lookout(s.Spec)
-				if err == nil {
+				if err = cmp.Or(err, d.checkTarget(s.Spec.To)); err == nil {
 					paused.Position, err = l.present(ctx)
 				}
 				if err != nil {
@@ -67,15 +67,21 @@ func (d *rules) check(ctx context.Context, spec event.Rule, starts bool) (*looko
 	return d.lookout(spec)
 }
 
+// checkTarget makes sure that a rule's session, if it names one, can take its messages.
+func (d *rules) checkTarget(id string) error {
+	if id == "" {
+		return nil
+	}
+	target, err := d.setup(id)
+	if err == nil && (target.Manual || target.Lineage.Parent != "") {
+		return api.Errorf(api.Invalid, "session %s takes no messages: it is a subagent, or holds direct tool calls only", id)
+	}
+	return err
+}
+
 func (d *rules) set(ctx context.Context, req api.RuleRequest) (api.Done, error) {
-	if req.To != "" {
-		target, err := d.setup(req.To)
-		if err == nil && (target.Manual || target.Lineage.Parent != "") {
-			err = api.Errorf(api.Invalid, "session %s takes no messages: it is a subagent, or holds direct tool calls only", req.To)
-		}
-		if err != nil {
-			return api.Done{}, err
-		}
+	if err := d.checkTarget(req.To); err != nil {
+		return api.Done{}, err
 	}
 	l, err := d.check(ctx, req.Rule, req.To == "")
 	if err != nil {
@@ -146,6 +152,7 @@ func (d *rules) answer(ctx context.Context, name string, l *lookout) error {
 func (d *rules) run(ctx context.Context, s rule.State, batch rule.Batch) error {
 	l := launch{
 		History: s.History, Task: s.Spec.Task, session: cmp.Or(s.Spec.To, s.NextID()), id: s.NextID(),
+		orphaned: event.RulePaused{Name: s.Name, Paused: true},
 		finished: func(end event.RunEnd) any { return event.RuleFinished(end) },
 		fired: func(f event.Firing) any {
 			return event.RuleFired{Name: s.Name, Matches: batch.Count, Position: batch.Position, Firing: f}

@@ -73,20 +73,20 @@ func (d *schedules) keep(ctx context.Context, name string) error {
 		}
 		now := time.Now()
 		run, open := s.Open()
-		fired, due := s.Due(now)
+		rewound, setBack := s.Rewind(now)
 		switch next := s.Next(now, 1); {
 		case open:
 			err = d.finish(ctx, s, run)
 		case len(next) == 0:
 			return nil
-		case s.Misdated(now):
-			_, err = d.record(s.Follow("paused", event.SchedulePaused{Name: name}))
-		case !due:
+		case setBack:
+			_, err = d.record(s.Follow("rewound", rewound))
+		case next[0].After(now):
 			err = api.Sleep(ctx, min(next[0].Sub(now), clockEvery))
 		case !d.cfg.Home.Lasting():
 			err = d.awaitLasting(ctx)
 		default:
-			_, err = d.run(ctx, s, fired)
+			_, err = d.run(ctx, s, s.Firing(now))
 		}
 		if err != nil {
 			return err
@@ -108,10 +108,7 @@ func (d *schedules) run(ctx context.Context, s schedule.State, fired event.Sched
 }
 
 func (d *schedules) finish(ctx context.Context, s schedule.State, run api.Run) error {
-	end, err := d.conclude(ctx, s.Name, run, func() bool {
-		_, due := s.Due(time.Now())
-		return due
-	})
+	end, err := d.conclude(ctx, s.Name, run, func() bool { return s.Owed(time.Now()) })
 	if err == nil {
 		_, err = d.record(s.Follow("finished", event.ScheduleFinished(end)))
 	}

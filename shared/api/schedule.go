@@ -98,6 +98,8 @@ type Schedule struct {
 	Paused bool        `json:"paused,omitempty"`
 	Next   []time.Time `json:"next,omitempty"`
 	Runs   []Run       `json:"runs,omitempty"` // the newest first
+	// Ahead is what the clock showed before it was set back. It is given until the next run.
+	Ahead time.Time `json:"ahead,omitzero"`
 }
 
 // Run is one firing of a schedule or a rule. It is open until it has an Outcome.
@@ -105,7 +107,8 @@ type Run struct {
 	event.Firing
 	Seq     int64             `json:"seq"` // of the event that began it
 	Started time.Time         `json:"started"`
-	Status  Status            `json:"status,omitempty"` // of its session, while it is open
+	Skipped int               `json:"skipped,omitempty"` // further times of its schedule that had passed, and that it stands for
+	Status  Status            `json:"status,omitempty"`  // of its session, while it is open
 	Ended   time.Time         `json:"ended,omitzero"`
 	Outcome event.TurnOutcome `json:"outcome,omitempty"`
 	Code    string            `json:"code,omitempty"`

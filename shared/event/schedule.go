@@ -9,6 +9,7 @@ import (
 var (
 	TypeScheduleSet      = define[ScheduleSet]("schedule.set", 1, "A schedule is added or replaced. Its times count from now.")
 	TypeSchedulePaused   = define[SchedulePaused]("schedule.paused", 1, "A schedule is paused, or with `paused` false counts its times from now.")
+	TypeScheduleRewound  = define[ScheduleRewound]("schedule.rewound", 1, "The clock was set back from `from`, so the schedule counts its times from `to`.")
 	TypeScheduleRemoved  = define[ScheduleRemoved]("schedule.removed", 1, "A schedule is gone. Its sessions stay.")
 	TypeScheduleFired    = define[ScheduleFired]("schedule.fired", 1, "A schedule's run begins, stored together with its message or call. One that was asked for has no `due`.")
 	TypeScheduleFinished = define[ScheduleFinished]("schedule.finished", 1, "A schedule's run is over.")
@@ -74,6 +75,13 @@ type SchedulePaused struct {
 	Paused bool   `json:"paused"`
 }
 
+// ScheduleRewound keeps a schedule from waiting until the clock gets to From again.
+type ScheduleRewound struct {
+	Name string    `json:"name"`
+	From time.Time `json:"from"`
+	To   time.Time `json:"to"`
+}
+
 // ScheduleRemoved ends a schedule.
 type ScheduleRemoved struct {
 	Name string `json:"name"`
@@ -84,6 +92,7 @@ type ScheduleFired struct {
 	Name    string    `json:"name"`
 	Due     time.Time `json:"due,omitzero"`
 	Through time.Time `json:"through,omitzero"`
+	Skipped int       `json:"skipped,omitempty"` // the times after Due, which get no run of their own; counted up to 10,000
 	Firing
 }
 

@@ -34,8 +34,8 @@ func (h History) Follow(what string, payload any) event.Event {
 }
 
 // Begin takes in the event that began a run.
-func (h *History) Begin(e event.Event, f event.Firing) {
-	run := api.Run{Firing: f, Seq: e.Seq, Started: e.Time}
+func (h *History) Begin(e event.Event, run api.Run) {
+	run.Seq, run.Started = e.Seq, e.Time
 	h.Seq, h.Runs = e.Seq, slices.Concat([]api.Run{run}, h.Runs[:min(len(h.Runs), kept-1)])
 }
 
@@ -45,5 +45,13 @@ func (h *History) End(e event.Event, end event.RunEnd) {
 	if run, open := h.Open(); open {
 		run.Ended, run.Outcome, run.Code, run.Exit, run.Error = e.Time, end.Outcome, end.Code, end.Exit, end.Body.Error
 		h.Runs = slices.Concat([]api.Run{run}, h.Runs[1:])
+	}
+}
+
+// Amend changes the schedule or rule that has the name, if one does.
+func Amend[S any](book map[string]S, name string, change func(*S)) {
+	if s, known := book[name]; known {
+		change(&s)
+		book[name] = s
 	}
 }

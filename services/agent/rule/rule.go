@@ -9,6 +9,9 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
+// Orphaned is the code of a run whose session was gone. The rule is then paused, until it is given another.
+const Orphaned = "no_session"
+
 // State is one rule.
 type State struct {
 	firing.History
@@ -24,26 +27,21 @@ type Book map[string]State
 
 // Apply folds in an event.
 func (b Book) Apply(e event.Event, payload any) {
-	change := func(name string, f func(*State)) {
-		if s, known := b[name]; known {
-			f(&s)
-			b[name] = s
-		}
-	}
 	switch p := payload.(type) {
 	case *event.RuleSet:
 		s := b[p.Name]
+		s.Paused = s.Paused && (s.Spec.To == p.Body.To || len(s.Runs) == 0 || s.Runs[0].Code != Orphaned)
 		s.Name, s.Seq, s.Spec, s.Left, s.Position = p.Name, e.Seq, p.Body, p.Body.MaxRuns, p.Position
 		b[p.Name] = s
 	case *event.RulePaused:
-		change(p.Name, func(s *State) { s.Seq, s.Paused, s.Left, s.Position = e.Seq, p.Paused, s.Spec.MaxRuns, p.Position })
+		firing.Amend(b, p.Name, func(s *State) { s.Seq, s.Paused, s.Left, s.Position = e.Seq, p.Paused, s.Spec.MaxRuns, p.Position })
 	case *event.RuleFired:
-		change(p.Name, func(s *State) {
-			s.Begin(e, p.Firing)
+		firing.Amend(b, p.Name, func(s *State) {
+			s.Begin(e, api.Run{Firing: p.Firing})
 			s.Left, s.Position = s.Left-1, p.Position
 		})
 	case *event.RuleFinished:
-		change(p.Name, func(s *State) { s.End(e, event.RunEnd(*p)) })
+		firing.Amend(b, p.Name, func(s *State) { s.End(e, event.RunEnd(*p)) })
 	case *event.RuleRemoved:
 		delete(b, p.Name)
 	}

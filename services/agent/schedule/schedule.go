@@ -11,13 +11,21 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
+const (
+	maxSkipped = 10_000
+	// skew is how far the journal's clock may be ahead of the agent's.
+	skew = time.Minute
+)
+
 // State is one schedule.
 type State struct {
 	firing.History
 	Spec   event.Schedule `json:"spec"`
 	Paused bool           `json:"paused,omitempty"`
-	// Since is the moment up to which all its times are dealt with.
+	// Since is the moment up to which all its times are dealt with, and Fired the one up to which they have had a run.
 	Since time.Time `json:"since"`
+	Fired time.Time `json:"fired,omitzero"`
+	Ahead time.Time `json:"ahead,omitzero"` // see [api.Schedule]
 }
 
 // Book holds the schedules by name.
@@ -25,30 +33,39 @@ type Book map[string]State
 
 // Apply folds in an event.
 func (b Book) Apply(e event.Event, payload any) {
-	change := func(name string, f func(*State)) {
-		if s, known := b[name]; known {
-			f(&s)
-			b[name] = s
-		}
-	}
 	switch p := payload.(type) {
 	case *event.ScheduleSet:
 		s := b[p.Name]
-		s.Name, s.Seq, s.Spec, s.Since = p.Name, e.Seq, p.Body, e.Time
+		if s.Spec.Cron != p.Body.Cron || s.Spec.Zone != p.Body.Zone {
+			s.Fired = time.Time{}
+		}
+		s.Name, s.Seq, s.Spec, s.Since = p.Name, e.Seq, p.Body, later(e.Time, s.Fired)
 		b[p.Name] = s
 	case *event.SchedulePaused:
-		change(p.Name, func(s *State) { s.Seq, s.Paused, s.Since = e.Seq, p.Paused, e.Time })
-	case *event.ScheduleFired:
-		change(p.Name, func(s *State) {
-			if s.Begin(e, p.Firing); p.Through.After(s.Since) {
-				s.Since = p.Through
+		firing.Amend(b, p.Name, func(s *State) { s.Seq, s.Paused, s.Since = e.Seq, p.Paused, later(e.Time, s.Fired) })
+	case *event.ScheduleRewound:
+		firing.Amend(b, p.Name, func(s *State) {
+			if s.Seq, s.Since, s.Ahead = e.Seq, p.To, p.From; s.Fired.After(p.To) {
+				s.Fired = time.Time{}
 			}
 		})
+	case *event.ScheduleFired:
+		firing.Amend(b, p.Name, func(s *State) {
+			s.Begin(e, api.Run{Firing: p.Firing, Skipped: p.Skipped})
+			s.Since, s.Fired, s.Ahead = later(s.Since, p.Through), later(s.Fired, p.Through), time.Time{}
+		})
 	case *event.ScheduleFinished:
-		change(p.Name, func(s *State) { s.End(e, event.RunEnd(*p)) })
+		firing.Amend(b, p.Name, func(s *State) { s.End(e, event.RunEnd(*p)) })
 	case *event.ScheduleRemoved:
 		delete(b, p.Name)
 	}
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
 }
 
 // Next lists up to n coming times. Those that were missed count as one, the first of them.
@@ -65,18 +82,31 @@ func (s State) Next(now time.Time, n int) (next []time.Time) {
 	return next
 }
 
-// Due returns the firing that is owed at now, if there is one. It must wait for a run that is open.
-func (s State) Due(now time.Time) (event.ScheduleFired, bool) {
+// Owed reports whether a time has passed that has had no run.
+func (s State) Owed(now time.Time) bool {
 	next := s.Next(now, 1)
-	if len(next) == 0 || next[0].After(now) {
-		return event.ScheduleFired{}, false
-	}
-	return event.ScheduleFired{Name: s.Name, Due: next[0].UTC(), Through: now.UTC()}, true
+	return len(next) > 0 && !next[0].After(now)
 }
 
-// Misdated reports whether the clock was more than a day ahead at the last
-// firing. Waiting for it to get there again could silence the schedule for years.
-func (s State) Misdated(now time.Time) bool { return !s.Paused && s.Since.Sub(now) > day }
+// Firing is the one run for all the times that are owed.
+func (s State) Firing(now time.Time) event.ScheduleFired {
+	times, _ := Parse(s.Spec.Cron, s.Spec.Zone) // or nothing would be owed
+	fired := event.ScheduleFired{Name: s.Name, Due: times.Next(s.Since).UTC(), Through: now.UTC()}
+	for at := times.Next(fired.Due); !at.IsZero() && !at.After(now) && fired.Skipped < maxSkipped; at = times.Next(at) {
+		fired.Skipped++
+	}
+	return fired
+}
+
+// Rewind answers a clock that was set back. Times of day that have had their run do not come again,
+// unless the clock was over a day ahead: waiting for it could then silence the schedule for years.
+func (s State) Rewind(now time.Time) (event.ScheduleRewound, bool) {
+	to := now.UTC()
+	if times, _ := Parse(s.Spec.Cron, s.Spec.Zone); !times.isInterval() && s.Fired.Sub(now) <= day {
+		to = later(to, s.Fired)
+	}
+	return event.ScheduleRewound{Name: s.Name, From: s.Since, To: to}, !s.Paused && s.Since.Sub(to) > skew
+}
 
 // Place is where the next run goes. A prompt gets a session of its own, and a schedule's commands share one.
 func (s State) Place() (session, id string) {
@@ -89,5 +119,8 @@ func (s State) Place() (session, id string) {
 
 // Show is the schedule as lists have it.
 func (s State) Show(now time.Time) api.Schedule {
-	return api.Schedule{Name: s.Name, Schedule: s.Spec, Paused: s.Paused, Next: s.Next(now, 3), Runs: s.Runs}
+	if s.Since.Sub(now) > skew {
+		s.Ahead = later(s.Ahead, s.Since)
+	}
+	return api.Schedule{Name: s.Name, Schedule: s.Spec, Paused: s.Paused, Next: s.Next(now, 3), Runs: s.Runs, Ahead: s.Ahead}
 }

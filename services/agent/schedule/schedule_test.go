@@ -3,7 +3,6 @@ package schedule
 import (
 	"flag"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -80,42 +79,90 @@ func TestAnyAcceptedLineMovesOn(t *testing.T) {
 	})
 }
 
-func TestEachTimeFiresAtMostOnceHoweverTheClockJumps(t *testing.T) {
+// keeper does what the agent does for a schedule, by a clock of its own.
+type keeper struct {
+	book  Book
+	now   time.Time
+	seq   int64
+	fired []event.ScheduleFired
+}
+
+func keep(line, zone string, now time.Time) *keeper {
+	k := &keeper{book: Book{}, now: now}
+	k.apply(&event.ScheduleSet{Name: "a", Body: event.Schedule{Cron: line, Zone: zone}})
+	return k
+}
+
+func (k *keeper) apply(payload any) {
+	k.seq++
+	k.book.Apply(event.Event{Seq: k.seq, Time: k.now}, payload)
+}
+
+func (k *keeper) jump(by time.Duration) {
+	k.now = k.now.Add(by)
+	if rewound, setBack := k.book["a"].Rewind(k.now); setBack {
+		k.apply(&rewound)
+	}
+	if k.book["a"].Owed(k.now) {
+		k.fired = append(k.fired, k.book["a"].Firing(k.now))
+		k.apply(&k.fired[len(k.fired)-1])
+		k.apply(&event.ScheduleFinished{Name: "a", Outcome: event.TurnDone})
+	}
+}
+
+func TestEachTimeIsFiredOrCountedOnceHoweverTheClockJumps(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		book, now, seq := Book{}, time.Date(2026, 10, 24, 0, 0, 1, 0, time.UTC), int64(0)
-		apply := func(payload any) {
-			seq++
-			book.Apply(event.Event{Seq: seq, Time: now}, payload)
+		start := time.Date(2026, 10, 24, 0, 0, 1, 0, time.UTC)
+		line, zone := rapid.SampledFrom([]string{"*/20 * * * *", "30 1 * * *"}).Draw(t, "line"), zones().Draw(t, "zone")
+		k, furthest := keep(line, zone, start), start
+		k.jump(day)
+		for _, minutes := range rapid.SliceOfN(rapid.IntRange(-600, 3000), 0, 20).Draw(t, "jumps") {
+			if furthest = later(furthest, k.now); furthest.Sub(k.now) > day/2 {
+				minutes = max(0, minutes)
+			}
+			if k.jump(time.Duration(minutes) * time.Minute); k.book["a"].Owed(k.now) {
+				t.Fatalf("a run is owed again at %v", k.now)
+			}
 		}
-		line := rapid.SampledFrom([]string{"*/20 * * * *", "30 1 * * *", "@every 45m"}).Draw(t, "line")
-		apply(&event.ScheduleSet{Name: "a", Body: event.Schedule{Cron: line, Zone: zones().Draw(t, "zone")}})
-		covered, ids := now, []string{}
-		for _, minutes := range rapid.SliceOf(rapid.IntRange(-300, 3000)).Draw(t, "jumps") {
-			now = now.Add(time.Duration(minutes) * time.Minute)
-			fired, due := book["a"].Due(now)
-			if !due {
-				if now.Sub(covered) > 26*time.Hour {
-					t.Fatalf("nothing is due at %v", now)
-				}
-				continue
+		times, _ := Parse(line, zone)
+		at := times.Next(start)
+		for _, f := range k.fired {
+			if !f.Due.Equal(at) {
+				t.Fatalf("a run is for %v, but the next time was %v", f.Due, at)
 			}
-			_, id := book["a"].Place()
-			if !fired.Due.After(covered) || fired.Due.After(now) || slices.Contains(ids, id) {
-				t.Fatalf("%s fires for %v at %v, after one at %v", id, fired.Due, now, covered)
+			for range 1 + f.Skipped {
+				at = times.Next(at)
 			}
-			covered, ids = now, append(ids, id)
-			apply(&fired)
-			apply(&event.ScheduleFinished{Name: "a", Outcome: event.TurnDone})
-			if _, again := book["a"].Due(now); again || len(book["a"].Runs) != min(len(ids), 10) {
-				t.Fatalf("due again at %v, or the wrong runs: %v", now, book["a"].Runs)
-			}
+		}
+		if !at.After(later(furthest, k.now)) {
+			t.Fatalf("%v has passed with no run", at)
 		}
 	})
 }
 
-func TestOnlyAClockThatWasFarAheadIsCorrected(t *testing.T) {
-	now := time.Now()
-	if (State{Since: now.Add(3 * time.Hour)}).Misdated(now) || !(State{Since: now.AddDate(1, 0, 0)}).Misdated(now) {
-		t.Error("want a correction after a year, and none after three hours")
+func TestAClockThatIsSetBack(t *testing.T) {
+	const h, year = time.Hour, 365 * day
+	for _, c := range []struct {
+		name, line string
+		jumps      []time.Duration // from 08:00; 0 pauses and resumes
+		next       string
+	}{
+		{"after a run", "0 9 * * *", []time.Duration{2 * h, -8 * h}, "01-02 09:00"},
+		{"after a run, and resumed", "0 9 * * *", []time.Duration{2 * h, -8 * h, 0}, "01-02 09:00"},
+		{"before any run", "0 3 * * *", []time.Duration{-6 * h}, "01-01 03:00"},
+		{"from next year", "0 9 * * *", []time.Duration{year, -year}, "01-01 09:00"},
+		{"within an interval", "@every 10m", []time.Duration{h, -8 * h}, "01-01 01:10"},
+	} {
+		k := keep(c.line, "UTC", time.Date(2026, 1, 1, 8, 0, 0, 0, time.UTC))
+		for _, by := range c.jumps {
+			if by == 0 {
+				k.apply(&event.SchedulePaused{Name: "a"})
+			}
+			k.jump(by)
+		}
+		shown := k.book["a"].Show(k.now)
+		if _, again := k.book["a"].Rewind(k.now); again || shown.Next[0].Format("2006-01-02 15:04") != "2026-"+c.next || !shown.Ahead.After(k.now) {
+			t.Errorf("%s: the next time is %v, and the person is told of %v", c.name, shown.Next[0], shown.Ahead)
+		}
 	}
 }

@@ -61,12 +61,17 @@ func (t *Times) parse(line string) (err error) {
 	return nil
 }
 
+func (t Times) isInterval() bool {
+	_, is := t.cron.(cron.ConstantDelaySchedule)
+	return is
+}
+
 // Next returns the first time after the given one, or zero if there is none within five years.
 func (t Times) Next(after time.Time) time.Time {
-	switch spec, fields := t.cron.(*cron.SpecSchedule); {
-	case !fields:
+	switch {
+	case t.isInterval():
 		return t.cron.Next(after).In(t.zone)
-	case spec.Hour&everyHour == everyHour:
+	case t.cron.(*cron.SpecSchedule).Hour&everyHour == everyHour:
 		return t.nextShown(after)
 	}
 	return t.nextReached(after)
