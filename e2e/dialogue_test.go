@@ -73,3 +73,17 @@ func TestImagesGoOnlyToAModelThatTakesThem(t *testing.T) {
 	defer s.model.mu.Unlock()
 	wantText(t, string(sent), `"text":"what is it?"`, `"image_url":{"url":"data:image/gif;base64,R0lGODlhLg=="}`)
 }
+
+func TestAForkKeepsAPlanThatWaits(t *testing.T) {
+	s := newStack(t).up()
+	s.model.play(says("1. Write the log."))
+	s.ok("run", "--mode", "plan", "go")
+	proposed, _ := await[event.PlanProposed](s, "", 0)
+	fork := func() string { return strings.TrimSpace(s.ok("sessions", "fork", proposed.Session)) }
+	for _, id := range []string{fork(), proposed.Session} {
+		s.ok("run", "--session", id, "--approve-plan")
+		wantText(t, userMessages(s), "Plan mode is off", "I approve the plan")
+	}
+	wantEqual(t, "approvals", len(all[event.PlanApproved](s)), 2)
+	wantText(t, s.fails("run", "--session", fork(), "--approve-plan"), "no plan that waits")
+}

@@ -35,6 +35,9 @@ func TestSubagentsReportAndChangeFilesOneAtATime(t *testing.T) {
 	}
 	delegates(s, commands...)
 	wantText(t, s.ok("run", "--mode", "full", "go"), "alone0", "alone1", "alone2", "alone3", "alone4", "alone5")
+	for _, p := range all[event.ToolFinished](s) {
+		wantEqual(t, "the "+p.Tool+" call took time", p.MS >= 50, true)
+	}
 	running, most := 0, 0
 	for _, e := range s.events("--type", "turn.*") {
 		running += map[string]int{event.TypeTurnStarted: 1, event.TypeTurnFinished: -1}[e.Type]

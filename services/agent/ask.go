@@ -29,6 +29,8 @@ func (d *driver) ask(ask session.Ask) task {
 			answer = api.Answer{Failed: &event.ModelFailed{Code: "adapter", Attempt: ask.Attempt}, Error: err.Error()}
 			if api.Is(err, api.Absent) && ask.Attempt < adapterAttempts {
 				answer.Failed.RetryMS = 1
+			} else if api.Is(err, api.TooLarge) { // a compaction helps, as when the provider says so
+				answer.Failed.Code = session.Overflow
 			}
 		}
 		return func(s *session.State) []event.Event {

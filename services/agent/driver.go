@@ -12,8 +12,8 @@ import (
 	"github.com/muyu-harness/muyu/shared/eventlog"
 )
 
-// linger is how long an idle session stays in memory.
-const linger = 2 * time.Minute
+// An idle session stays in memory for linger, and only while it is among the last maxIdle to be used.
+const linger, maxIdle = time.Minute, 16
 
 // driver is the one goroutine that holds a live session's state. It applies
 // only events that come back from the log, its own included.
@@ -122,23 +122,36 @@ func (d *driver) run(ctx context.Context) error {
 			}
 		}
 		d.reconcile(ctx, next)
-		var idle <-chan time.Time
-		if next.Idle() {
-			idle = time.After(linger)
-		}
-		select {
-		case b := <-d.records:
-			d.apply(b)
-		case c := <-d.commands:
-			if err := d.obey(ctx, c); err != nil {
-				return err
-			}
-		case <-idle:
-			return nil
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if stay, err := d.wait(ctx, next.Idle()); !stay || err != nil {
+			return err
 		}
 	}
+}
+
+// wait takes the next events or command. It reports false if the session is to leave memory instead.
+func (d *driver) wait(ctx context.Context, idle bool) (bool, error) {
+	var lingered <-chan time.Time
+	var crowded chan struct{}
+	if idle {
+		defer d.idle.Add(-1)
+		if lingered, crowded = time.After(linger), d.crowded; d.idle.Add(1) > maxIdle {
+			select {
+			case crowded <- struct{}{}: // a channel serves first whoever has waited longest
+			default:
+			}
+		}
+	}
+	select {
+	case b := <-d.records:
+		d.apply(b)
+		return true, nil
+	case c := <-d.commands:
+		return true, d.obey(ctx, c)
+	case <-lingered:
+	case <-crowded:
+	case <-ctx.Done():
+	}
+	return false, context.Cause(ctx)
 }
 
 func (d *driver) follow(ctx context.Context) error {

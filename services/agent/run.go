@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
 	"golang.org/x/sync/errgroup"
@@ -27,6 +28,8 @@ type agent struct {
 	group   *errgroup.Group
 	mu      sync.Mutex
 	drivers map[string]*driver // by session
+	idle    atomic.Int32       // drivers
+	crowded chan struct{}      // tells one of those to leave
 }
 
 // Run serves until ctx ends, and returns once all that it started has stopped.
@@ -41,7 +44,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	}
 	defer conn.Close()
 	a := &agent{
-		cfg: cfg, conn: conn, drivers: map[string]*driver{},
+		cfg: cfg, conn: conn, drivers: map[string]*driver{}, crowded: make(chan struct{}),
 		index: eventlog.Project(conn, cfg.Home, indexFold()), workers: newRegistry(conn),
 	}
 	server.Mount(conn, func(op api.Spec) bool { return op.Owner == "agent" })
@@ -70,13 +73,23 @@ func (a *agent) recover(ctx context.Context) error {
 		return err
 	}
 	a.epoch = taken.Epoch
-	return a.index.View(ctx, func(x *index, _ int64) {
+	working, err := a.working(ctx)
+	for _, id := range working {
+		a.driver(id)
+	}
+	return err
+}
+
+// working lists the sessions that have something to do without being asked.
+func (a *agent) working(ctx context.Context) (ids []string, err error) {
+	err = a.index.View(ctx, func(x *index, _ int64) {
 		for id, activity := range x.Sessions {
 			if activity.Working() {
-				a.driver(id)
+				ids = append(ids, id)
 			}
 		}
 	})
+	return ids, err
 }
 
 func (a *agent) toDashboard(c echo.Context) error {

@@ -15,6 +15,7 @@ import (
 func (a *agent) serveSessions() {
 	run := a.cfg.Run
 	api.StartSession.Handle(a.conn, a.startSession)
+	api.SettleSessions.Handle(a.conn, a.settle)
 	api.ListPresets.Handle(a.conn, func(context.Context, api.None) (api.PresetList, error) { return preset.List(a.cfg), nil })
 	api.ConfigureSession.Handle(a.conn, a.configure)
 	api.CompactSession.Handle(a.conn, func(_ context.Context, req api.CompactRequest) (api.Done, error) {

@@ -30,7 +30,7 @@ func (d *driver) reconcile(ctx context.Context, next session.Actions) {
 	if next.Ask != nil {
 		wanted["ask "+next.Ask.ID] = d.ask(*next.Ask)
 	}
-	if !next.Alarm.IsZero() {
+	if !next.Alarm.At.IsZero() {
 		wanted[fmt.Sprint("alarm ", next.Alarm)] = alarm(next.Alarm)
 	}
 	for _, child := range next.Children {
@@ -74,9 +74,9 @@ func (d *driver) start(ctx context.Context, key string, run task) {
 	})
 }
 
-func alarm(at time.Time) task {
+func alarm(at session.Alarm) task {
 	return func(ctx context.Context) report {
-		_ = api.Sleep(ctx, time.Until(at)) // a cancelled task's report is dropped
+		_ = api.Sleep(ctx, at.Left(time.Now())) // a cancelled task's report is dropped
 		return func(s *session.State) []event.Event { return s.OutOfTime(at) }
 	}
 }

@@ -30,6 +30,10 @@ var (
 		Name: "session.compact", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/compact",
 		Doc: "Have the model summarise the history, and go on from the summary.",
 	})
+	SettleSessions = declare[None, None](Spec{
+		Name: "session.settle", Scope: Owner, Owner: "agent",
+		Doc: "Wait a little for the work to end whose command line has gone, or that is being stopped.",
+	})
 	ApprovePlan = declare[PlanRequest, Sent](Spec{
 		Name: "plan.approve", Scope: Owner, Owner: "agent", Route: "POST /api/sessions/:session/plan",
 		Doc: "Approve the proposed plan, and carry it out in `mode`. To change the plan, send a message instead.",

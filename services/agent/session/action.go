@@ -3,7 +3,6 @@ package session
 import (
 	"encoding/json"
 	"slices"
-	"time"
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -18,13 +17,13 @@ type Actions struct {
 	Offer    []api.Call // until a worker claims them
 	Watch    []Watch
 	Children []Child
-	Alarm    time.Time // zero, or when to call [State.OutOfTime]
-	Clients  []string  // each must stay connected; see [State.Stop]
+	Alarm    Alarm    // zero, or when to call [State.OutOfTime]
+	Clients  []string // each must stay connected; see [State.Stop]
 }
 
 // Idle reports whether there is nothing to do.
 func (a Actions) Idle() bool {
-	return a.Ask == nil && a.Alarm.IsZero() && len(a.Children)+len(a.Vet)+len(a.Append)+len(a.Offer)+len(a.Watch)+len(a.Clients) == 0
+	return a.Ask == nil && a.Alarm.At.IsZero() && len(a.Children)+len(a.Vet)+len(a.Append)+len(a.Offer)+len(a.Watch)+len(a.Clients) == 0
 }
 
 func (a *Actions) add(events ...event.Event) { a.Append = append(a.Append, events...) }

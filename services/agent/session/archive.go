@@ -39,6 +39,7 @@ const partSize, partEvents = 256 << 10, 1000
 
 // Inherit starts the session with the conversation in events as its past. They may come from anywhere.
 func (s *State) Inherit(start event.SessionStarted, from, title string, events []event.Event) ([]event.Event, error) {
+	plan := pendingPlan(events)
 	events, err := tidy(events)
 	if err != nil {
 		return nil, err
@@ -66,6 +67,9 @@ func (s *State) Inherit(start event.SessionStarted, from, title string, events [
 	part.Last = true
 	if seal(); begun && title != "" {
 		batch = append(batch, s.Rename(title))
+	}
+	if plan != nil && from != "" { // a file could show one plan, and give the model another
+		batch = append(batch, s.follow("plan", *plan))
 	}
 	return batch, nil
 }

@@ -62,17 +62,26 @@ func (s *State) exhausted(facts Facts) string {
 	return ""
 }
 
-// deadline is when the turn's time is up, or zero.
-func (s *State) deadline() time.Time {
-	if seconds := s.turn.budget.Or(s.Start.Budget).Seconds; seconds > 0 {
-		return s.turn.since.Add(time.Duration(seconds) * time.Second)
-	}
-	return time.Time{}
+// Alarm is when a turn's time is up.
+type Alarm struct {
+	At        time.Time
+	Allowance time.Duration
 }
 
-// OutOfTime pauses the turn, if alarm is still its deadline. A command that is running may finish.
-func (s *State) OutOfTime(alarm time.Time) []event.Event {
-	if s.turn == nil || s.turn.interrupted || s.paused || !s.deadline().Equal(alarm) {
+// Left is how long to wait for the alarm. A clock that was set back adds nothing to the allowance.
+func (a Alarm) Left(now time.Time) time.Duration { return min(a.At.Sub(now), a.Allowance) }
+
+// alarm is zero for a turn with no limit on its time.
+func (s *State) alarm() Alarm {
+	if allowance := time.Duration(s.turn.budget.Or(s.Start.Budget).Seconds) * time.Second; allowance > 0 {
+		return Alarm{s.turn.since.Add(allowance), allowance}
+	}
+	return Alarm{}
+}
+
+// OutOfTime pauses the turn, if the alarm is still its own. A command that is running may finish.
+func (s *State) OutOfTime(alarm Alarm) []event.Event {
+	if s.turn == nil || s.turn.interrupted || s.paused || !s.alarm().At.Equal(alarm.At) {
 		return nil
 	}
 	return []event.Event{s.pausedFor("max_seconds")}

@@ -21,6 +21,7 @@ type call struct {
 	answer   *event.ApprovalAnswered
 	claim    *event.ToolStarted
 	subagent string
+	began    time.Time // its subagent
 	result   *event.ToolFinished
 	stopped  bool
 }
@@ -29,12 +30,14 @@ func (c *call) args() json.RawMessage { return json.RawMessage(c.Arguments) }
 
 // call finds an open call. For any other id it returns one that belongs to nothing.
 func (s *State) call(id string) *call {
-	open := s.direct
+	is := func(c *call) bool { return c.Call == id }
 	if s.turn != nil {
-		open = slices.Concat(s.turn.calls, open)
+		if i := slices.IndexFunc(s.turn.calls, is); i >= 0 {
+			return s.turn.calls[i]
+		}
 	}
-	if i := slices.IndexFunc(open, func(c *call) bool { return c.Call == id }); i >= 0 {
-		return open[i]
+	if i := slices.IndexFunc(s.direct, is); i >= 0 {
+		return s.direct[i]
 	}
 	return &call{}
 }
@@ -57,7 +60,8 @@ func (s *State) applyToCall(payload any) {
 			s.RulesSeq = s.Seq
 		}
 	case *event.SubagentStarted:
-		if s.call(p.Call).subagent = p.Subagent; s.turn != nil {
+		c := s.call(p.Call)
+		if c.subagent, c.began = p.Subagent, s.now; s.turn != nil {
 			s.turn.subagents++
 		}
 	case *event.ToolStarted:
@@ -158,7 +162,11 @@ func (s *State) Vetted(call string, reply api.HookReply) []event.Event {
 // result closes a call on its worker's behalf. The journal refuses it if the
 // call has been claimed meanwhile.
 func (s *State) result(c *call, outcome event.Outcome, code, output string) event.Event {
-	p := event.ToolFinished{Call: c.Call, Tool: c.Tool, Outcome: outcome, Code: code}
+	return s.timedResult(c, outcome, code, output, 0)
+}
+
+func (s *State) timedResult(c *call, outcome event.Outcome, code, output string, took time.Duration) event.Event {
+	p := event.ToolFinished{Call: c.Call, Tool: c.Tool, Outcome: outcome, Code: code, MS: float64(took.Milliseconds())}
 	if c.claim != nil {
 		p.Incarnation = c.claim.Incarnation
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// overflow is the adapter's code for a request that does not fit the context.
-const overflow = "too_long"
+// Overflow is the adapter's code for a request that does not fit the context.
+const Overflow = "too_long"
 
 const (
 	fullAt        = 0.8 // of a context whose size is known
@@ -60,7 +60,7 @@ func (s *State) beginCompaction(p *event.CompactionStarted) {
 // summaryFailed tries a smaller request, but only so often that a model which
 // refuses everything gets three in all.
 func (s *State) summaryFailed(p *event.ModelFailed) {
-	if t := s.turn; p.Code == overflow && t.cuts < 2 {
+	if t := s.turn; p.Code == Overflow && t.cuts < 2 {
 		t.cuts, t.failure = t.cuts+1, nil
 		s.history.thread++
 	}

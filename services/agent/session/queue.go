@@ -7,8 +7,8 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// MaxQueue is the most messages that can wait in one session.
-const MaxQueue = 1000
+// What can wait in one session: messages, and their text and images in bytes.
+const maxQueue, maxQueueSize = 1000, 128 << 20
 
 type message struct {
 	event.MessageQueued
@@ -67,8 +67,11 @@ func (s *State) Send(req api.SendRequest, run string) ([]event.Event, error) {
 		return nil, api.Errorf(api.Conflict, "session %s holds direct tool calls only; start another to talk to the model", s.ID)
 	case s.isSubagent():
 		return nil, s.notDirectly()
-	case len(s.queue) >= MaxQueue:
-		return nil, api.Errorf(api.TooLarge, "%d messages are waiting already; let some run, or delete some", MaxQueue)
+	case len(s.queue) >= maxQueue:
+		return nil, api.Errorf(api.TooLarge, "%d messages are waiting already; let some run, or delete some", maxQueue)
+	}
+	if err := s.checkRoom(messageSize(req.Text, req.Images)); err != nil {
+		return nil, err
 	}
 	events := []event.Event{s.queuedEvent(req, run)}
 	switch {
@@ -99,6 +102,9 @@ func (s *State) Edit(req api.EditRequest, run string) ([]event.Event, error) {
 	}
 	var events []event.Event
 	if req.Text != "" {
+		if err := s.checkRoom(len(req.Text) - len(s.queued(req.Message).Body.Text)); err != nil {
+			return nil, err
+		}
 		events = append(events, s.follow("edited", event.MessageEdited{Message: req.Message, Body: event.Text{Text: req.Text}}))
 	}
 	switch {
@@ -141,4 +147,22 @@ func (s *State) checkQueued(message string) error {
 		return api.Errorf(api.Conflict, "message %s has left the queue already", message)
 	}
 	return api.Errorf(api.NotFound, "session %s has no message %q", s.ID, message)
+}
+
+func (s *State) checkRoom(size int) error {
+	for _, m := range s.queue {
+		size += messageSize(m.Body.Text, m.Body.Images)
+	}
+	if size > maxQueueSize {
+		return api.Errorf(api.TooLarge, "over %d MiB of messages would be waiting; let some run, or delete some", maxQueueSize>>20)
+	}
+	return nil
+}
+
+func messageSize(text string, images []string) int {
+	size := len(text)
+	for _, image := range images {
+		size += len(image)
+	}
+	return size
 }

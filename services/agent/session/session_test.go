@@ -173,7 +173,7 @@ func (w *world) moves() map[string]func() {
 func (w *world) work() {
 	switch a := w.next(); {
 	case a.Ask != nil && pick(w, []bool{true, false, false, false}):
-		w.answer(a.Ask, api.Answer{Failed: &event.ModelFailed{Code: pick(w, []string{"error", overflow}), Attempt: a.Ask.Attempt, RetryMS: pick(w, []int64{0, 5})}, Note: "again"})
+		w.answer(a.Ask, api.Answer{Failed: &event.ModelFailed{Code: pick(w, []string{"error", Overflow}), Attempt: a.Ask.Attempt, RetryMS: pick(w, []int64{0, 5})}, Note: "again"})
 	case a.Ask != nil:
 		reply := event.Reply{Text: "text"}
 		for i := range pick(w, []int{0, 1, 3}) {
@@ -185,7 +185,7 @@ func (w *world) work() {
 		}
 		w.answer(a.Ask, api.Answer{Replied: &event.ModelReplied{Context: 100, Usage: event.Usage{Prompt: pick(w, []int{1, 1, 90})}}, Reply: reply})
 	case len(a.Children) > 0 && pick(w, []bool{true, false}):
-		w.store(w.state.Collect(pick(w, a.Children).Call, Ending{event.OK, "report"})...)
+		w.store(w.state.Collect(pick(w, a.Children).Call, Ending{Outcome: event.OK, Output: "report"})...)
 	case len(a.Offer) > 0:
 		w.claim(pick(w, a.Offer))
 	default:
@@ -232,7 +232,7 @@ func (w *world) drain() {
 		case len(a.Watch) > 0:
 			w.finish(a.Watch[0])
 		case len(a.Children) > 0:
-			w.store(w.state.Collect(a.Children[0].Call, Ending{event.OK, "report"})...)
+			w.store(w.state.Collect(a.Children[0].Call, Ending{Outcome: event.OK, Output: "report"})...)
 		case len(w.activity.Approvals) > 0:
 			w.command(w.state.Answer(api.AnswerRequest{Call: w.activity.Approvals[0], Allow: true, Note: "yes"}, w.run))
 		case w.activity.Turn || w.activity.Queued > 0:

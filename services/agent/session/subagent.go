@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -63,6 +64,7 @@ func (s *State) task(a *Actions, c *call, args taskArgs) error {
 type Ending struct {
 	Outcome event.Outcome
 	Output  string
+	Time    time.Time
 }
 
 // Heed brings a subagent in line with what its parent wants of it now. The
@@ -70,13 +72,13 @@ type Ending struct {
 func (s *State) Heed(c Child, run string) ([]event.Event, *Ending) {
 	switch {
 	case s.Start == nil:
-		return nil, &Ending{event.Failed, wording("subagent_failed", "its session was deleted")}
+		return nil, &Ending{event.Failed, wording("subagent_failed", "its session was deleted"), s.now}
 	case s.turn == nil && s.last.Outcome == event.TurnDone:
-		return nil, &Ending{event.OK, s.history.answer}
+		return nil, &Ending{event.OK, s.history.answer, s.now}
 	case s.turn == nil && s.last.Outcome == event.TurnFailed:
-		return nil, &Ending{event.Failed, wording("subagent_failed", s.last.Body.Error)}
+		return nil, &Ending{event.Failed, wording("subagent_failed", s.last.Body.Error), s.now}
 	case s.turn == nil && len(s.queue) == 0:
-		return nil, &Ending{event.Cancelled, wording("subagent_failed", "it was stopped")}
+		return nil, &Ending{event.Cancelled, wording("subagent_failed", "it was stopped"), s.now}
 	case s.turn == nil && c.Cancel:
 		events, _ := s.Delete(s.queue[0].Message)
 		return events, nil
@@ -101,5 +103,5 @@ func (s *State) Collect(call string, end Ending) []event.Event {
 	if end.Outcome == event.Failed {
 		code = "subagent"
 	}
-	return []event.Event{s.result(c, end.Outcome, code, end.Output)}
+	return []event.Event{s.timedResult(c, end.Outcome, code, end.Output, max(0, end.Time.Sub(c.began)))}
 }

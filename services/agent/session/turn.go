@@ -144,7 +144,7 @@ func (s *State) closeCalls() {
 func (s *State) advance(a *Actions, t *turn, facts Facts) {
 	if !t.interrupted && !s.paused {
 		a.attend(s.attendant())
-		a.Alarm = s.deadline()
+		a.Alarm = s.alarm()
 	}
 	due := slices.IndexFunc(s.queue, func(m *message) bool { return m.due })
 	failed := t.failure != nil && t.failure.RetryMS == 0
@@ -154,7 +154,7 @@ func (s *State) advance(a *Actions, t *turn, facts Facts) {
 	case t.interrupted:
 		s.finishTurn(a, event.TurnStopped, nil)
 	case s.paused:
-	case failed && s.mayCompact() && t.failure.Code == overflow:
+	case failed && s.mayCompact() && t.failure.Code == Overflow:
 		a.add(s.follow("compaction", event.CompactionStarted{Reason: "overflow", Run: facts.Run}))
 	case failed:
 		s.finishTurn(a, event.TurnFailed, t.failure)
