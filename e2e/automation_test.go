@@ -144,3 +144,56 @@ func TestALoopThroughJobsRunsOut(t *testing.T) {
 	wantText(t, s.ok("rule", "show", "loop"), "2 of 2 runs left")
 	wantEqual(t, "runs", len(all[event.RuleFired](s)), 2)
 }
+
+func TestARuleMissesNoLineOfAFlood(t *testing.T) {
+	s := newStack(t).up()
+	s.ok("rule", "add", "flood", "Look.", "--match", "^ERROR", "--debounce", "1", "--to", s.session(event.Full))
+	// The call returns only after the flood, so no rule can have asked for the job by then.
+	s.shell(object{"command": "for i in $(seq 20); do seq 100000; echo ERROR $i; done; sleep 600 & true"})
+	await[event.RuleFinished](s, "", 0)
+	wantText(t, s.model.lastRequest().last(), "after 20 match", `"text":"ERROR 2\n1\n`)
+}
+
+func TestARuleWhoseSessionIsDeletedPausesUntilItHasAnother(t *testing.T) {
+	s := newStack(t).up()
+	gone := s.session(event.Full)
+	add := []string{"rule", "add", "tell", "Look.", "--on", "session.renamed", "--debounce", "1", "--replace", "--to"}
+	s.ok(append(add, gone)...)
+	s.ok("sessions", "delete", "--yes", gone)
+	other := s.session(event.Full)
+	s.ok("sessions", "rename", other, "one")
+	paused, _ := await[event.RulePaused](s, "", 0)
+	wantText(t, s.ok("rule", "show", "tell"), "State: paused", "failed (no_session)", gone+" was deleted")
+	wantText(t, s.fails("rule", "resume", "tell"), "there is no session")
+
+	s.ok(append(add, other)...)
+	s.ok("sessions", "rename", other, "two")
+	_, end := await[event.RuleFinished](s, "", paused.Seq)
+	wantEqual(t, "outcome", end.Outcome, event.TurnDone)
+}
+
+func TestUndoAndContinuePassOverASchedulesSession(t *testing.T) {
+	s := newStack(t)
+	s.model.play(runs("echo mine > mine"))
+	s.ok("run", "--mode", "full", "write")
+	s.ok("schedule", "add", "nightly", "@yearly", "--command", "echo theirs > theirs")
+	s.ok("schedule", "run", "nightly")
+	s.ok("undo")
+	wantEqual(t, "what is left", s.read("mine")+s.read("theirs"), "theirs\n")
+}
+
+func TestAScheduleTellsOfSkippedTimesAndOfAClockThatWasSetBack(t *testing.T) {
+	s := newStack(t).up()
+	// An event's time is all that a schedule knows of the clock as it was.
+	for name, jump := range map[string]time.Duration{"ahead": 72 * time.Hour, "behind": -210 * time.Minute} {
+		set := event.New(name, "", event.ScheduleSet{Name: name, Body: event.Schedule{Cron: "@every 1h", Command: "true", Task: event.Task{Cwd: s.dir}}})
+		set.Time = time.Now().Add(jump)
+		do(s, api.AppendEvents, api.AppendRequest{Events: []event.Event{set}})
+	}
+	s.kill("agent")
+	await[event.ScheduleFinished](s, "", 0)
+	await[event.ScheduleRewound](s, "", 0)
+	r := s.muyu("schedule")
+	wantText(t, r.stdout+r.stderr, "done, 2 skipped", "the clock was set back")
+	wantEqual(t, "the next run is within the interval", time.Until(s.onlySchedule().Next[0]) <= time.Hour, true)
+}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/cmd/muyu/turn"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
@@ -103,6 +104,7 @@ func (r runCommand) send(ctx context.Context, c *client, text string) error {
 	if t.Session, err = r.session(ctx, c); err != nil {
 		return err
 	}
+	c.warnOfSources(ctx)
 	terms := api.Attachment{Client: c.name, Budget: r.budget()}
 	var sent api.Sent
 	switch {
@@ -165,20 +167,21 @@ func (r runCommand) session(ctx context.Context, c *client) (id string, err erro
 	return id, err
 }
 
-// latestConversation passes over the sessions of schedules and rules, which the user may not know of.
 func (c *client) latestConversation(ctx context.Context) (string, error) {
-	for req := (api.ListRequest{Cwd: c.cwd, Limit: 4}); ; req.Limit *= 16 {
-		list, err := api.ListSessions.Call(ctx, c.Conn, req)
-		if err != nil {
-			return "", err
-		}
-		for _, s := range list.Sessions {
-			if !s.Manual && !event.Automated(s.Session) {
-				return s.Session, nil
-			}
-		}
-		if len(list.Sessions) < req.Limit {
-			return "", fmt.Errorf("%s has no session to continue; leave out --continue", c.cwd)
+	latest, err := c.latestSessions(ctx, func(s api.Summary) bool { return !s.Manual && !s.Archived })
+	if len(latest) == 0 {
+		return "", cmp.Or(err, fmt.Errorf("%s has no session to continue; leave out --continue", c.cwd))
+	}
+	return latest[0].Session, nil
+}
+
+// warnOfSources names the MCP servers and plugins whose tools the model will miss.
+func (c *client) warnOfSources(ctx context.Context) {
+	list, _ := api.ListSources.Try(ctx, c.Conn, api.None{}) // the turn does not depend on it
+	for _, s := range list.Sources {
+		if s.State == api.SourceFailed || s.State == api.SourceStarting {
+			why := terminal.Line(cmp.Or(s.Problem, "it is still starting"), 300)
+			fmt.Fprintf(os.Stderr, "Warning: the tools of %s are missing (%s); see `muyu servers`.\n", terminal.Line(s.Name, 60), why)
 		}
 	}
 }

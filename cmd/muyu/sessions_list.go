@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/event"
 )
 
 const sessionTime = "2006-01-02 15:04"
@@ -30,6 +32,12 @@ func (l sessionListCommand) Run(ctx context.Context, cfg config.Config) error {
 			req.Cwd = c.cwd
 		}
 		list, err := api.ListSessions.Call(ctx, c.Conn, req)
+		if slices.ContainsFunc(list.Sessions, func(s api.Summary) bool { return s.Status == api.Running }) {
+			// One whose command line was killed is running until the agent has noticed.
+			if _, unsettled := api.SettleSessions.Call(ctx, c.Conn, api.None{}); unsettled == nil {
+				list, err = api.ListSessions.Call(ctx, c.Conn, req)
+			}
+		}
 		switch {
 		case err != nil:
 			return err
@@ -48,6 +56,26 @@ func (l sessionListCommand) Run(ctx context.Context, cfg config.Config) error {
 		}
 		return table.Flush()
 	})
+}
+
+// latestSessions returns up to two of the folder's sessions, the last used first, archived or not.
+// It passes over those of schedules and rules, which the user may not know of.
+func (c *client) latestSessions(ctx context.Context, wanted func(api.Summary) bool) (latest []api.Summary, err error) {
+	for _, archived := range []bool{false, true} {
+		for req := (api.ListRequest{Cwd: c.cwd, Archived: archived, Limit: 4}); ; req.Limit *= 16 {
+			list, err := api.ListSessions.Call(ctx, c.Conn, req)
+			if err != nil {
+				return nil, err
+			}
+			found := slices.DeleteFunc(list.Sessions, func(s api.Summary) bool { return event.Automated(s.Session) || !wanted(s) })
+			if len(found) >= 2 || list.Total <= req.Limit {
+				latest = append(latest, found...)
+				break
+			}
+		}
+	}
+	slices.SortFunc(latest, func(a, b api.Summary) int { return cmp.Compare(b.Seq, a.Seq) })
+	return latest[:min(2, len(latest))], nil
 }
 
 func titleOf(s api.Summary) string {

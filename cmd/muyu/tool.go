@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/muyu-harness/muyu/cmd/muyu/turn"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -33,6 +34,13 @@ func (t toolCommand) Run(ctx context.Context, cfg config.Config) (err error) {
 				return err
 			}
 			return printJSON(list)
+		}
+		if t.Name == "ask_user" {
+			stop, err := turn.PutQuestion(ctx, c.Conn, c.name)
+			if err != nil {
+				return err
+			}
+			defer stop()
 		}
 		result, err := c.callTool(ctx, t.Name, args)
 		if err != nil {

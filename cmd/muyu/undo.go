@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -38,19 +36,15 @@ func (f stepFlags) with(ctx context.Context, cfg config.Config, use func(ctx con
 		if f.Session != "" {
 			return use(ctx, c, f.Session, step)
 		}
-		var latest []api.Summary
-		for _, archived := range []bool{false, true} { // or else archiving would turn undo on an older session's work
-			list, err := api.ListSessions.Call(ctx, c.Conn, api.ListRequest{Cwd: c.cwd, Archived: archived, Limit: 2})
-			if err != nil {
-				return err
-			}
-			latest = append(latest, list.Sessions...)
+		// An archived one counts, or else archiving would turn undo on an older session's work.
+		latest, err := c.latestSessions(ctx, func(api.Summary) bool { return true })
+		if err != nil {
+			return err
 		}
-		slices.SortStableFunc(latest, func(a, b api.Summary) int { return cmp.Compare(b.Seq, a.Seq) })
 		if len(latest) == 0 {
 			return fmt.Errorf("%s has no session; go to the folder that Muyu worked in, or give --session", c.cwd)
 		}
-		err := use(ctx, c, latest[0].Session, step)
+		err = use(ctx, c, latest[0].Session, step)
 		if api.Is(err, api.NotFound) && len(latest) > 1 {
 			return fmt.Errorf("%w (for this folder's previous session, add --session %s)", err, latest[1].Session)
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -57,6 +58,9 @@ func Parse(r io.Reader) ([]event.Event, error) {
 }
 
 func parseLine(line []byte) (e event.Event, err error) {
+	if !utf8.Valid(line) {
+		return e, errors.New("not UTF-8")
+	}
 	if err := json.Unmarshal(line, &e); err != nil {
 		return e, fmt.Errorf("not an event in JSON (%w)", err)
 	}

@@ -48,6 +48,7 @@ func TestBadFileNamesItsLine(t *testing.T) {
 	for line, want := range map[string]string{
 		"# Title":                                                "not an event",
 		`{"type":"turn.started","data":{"tu`:                     "not an event",
+		"{\"type\":\"\xc4\xbe\xd3\xe3\"}":                        "not UTF-8",
 		`{"role":"user"}`:                                        "no event has the type",
 		`{"type":"turn.started","v":9}`:                          "newer Muyu",
 		`{"type":"turn.started","data":[]}`:                      "data of turn.started",

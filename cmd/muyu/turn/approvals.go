@@ -33,13 +33,17 @@ func (a *approvals) event(ctx context.Context, session string, payload any, mine
 	switch p := payload.(type) {
 	case *event.ApprovalRequested:
 		if mine {
-			a.add(ctx, api.Approval{Session: session, Call: p.Call, Tool: p.Tool, Args: p.Body.Args, Cwd: p.Body.Cwd, Reason: p.Reason, Note: p.Body.Note, Rules: p.Body.Rules})
+			a.add(ctx, approvalOf(session, p))
 		}
 	case *event.ApprovalAnswered:
 		a.settle(ctx, p.Call)
 	case *event.ToolFinished:
 		a.settle(ctx, p.Call)
 	}
+}
+
+func approvalOf(session string, p *event.ApprovalRequested) api.Approval {
+	return api.Approval{Session: session, Call: p.Call, Tool: p.Tool, Args: p.Body.Args, Cwd: p.Body.Cwd, Reason: p.Reason, Note: p.Body.Note, Rules: p.Body.Rules}
 }
 
 func (a *approvals) index(call string) int {
@@ -158,7 +162,7 @@ func (a *approvals) answerTyped(ctx context.Context, line string, open bool) {
 
 func (a *approvals) answer(ctx context.Context, req api.AnswerRequest) {
 	req.Session, req.Call = a.pending[0].Session, a.pending[0].Call
-	if _, err := api.AnswerApproval.Insist(ctx, a.conn, req); err != nil {
+	if _, err := api.AnswerApproval.Insist(ctx, a.conn, req); err != nil && ctx.Err() == nil {
 		fmt.Fprintln(os.Stderr, terminal.Text(err.Error()))
 	}
 }

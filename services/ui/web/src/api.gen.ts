@@ -894,6 +894,7 @@ export type Run = {
   call?: string;
   seq: number;
   started: string;
+  skipped?: number;
   status?: Status;
   ended?: string;
   outcome?: event.TurnOutcome;
@@ -934,6 +935,7 @@ export type Schedule = {
   paused?: boolean;
   next?: Array<string>;
   runs?: Array<Run>;
+  ahead?: string;
 };
 
 export type ScheduleList = {

@@ -128,6 +128,8 @@ export interface EventsByType {
   "schedule.paused": { data: SchedulePaused; body?: never };
   /** A schedule is gone. Its sessions stay. */
   "schedule.removed": { data: ScheduleRemoved; body?: never };
+  /** The clock was set back from `from`, so the schedule counts its times from `to`. */
+  "schedule.rewound": { data: ScheduleRewound; body?: never };
   /** A schedule is added or replaced. Its times count from now. */
   "schedule.set": { data: ScheduleSet; body?: Schedule };
   /** The session is put away, or brought back. A new message also brings it back. */
@@ -449,6 +451,7 @@ export type ScheduleFired = {
   name: string;
   due?: string;
   through?: string;
+  skipped?: number;
   session?: string;
   message?: string;
   call?: string;
@@ -461,6 +464,12 @@ export type SchedulePaused = {
 
 export type ScheduleRemoved = {
   name: string;
+};
+
+export type ScheduleRewound = {
+  name: string;
+  from: string;
+  to: string;
 };
 
 export type ScheduleSet = {
