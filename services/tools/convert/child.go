@@ -17,6 +17,7 @@ const Command = "convert-pages"
 
 const (
 	memoryLimit     = 400 << 20
+	stackLimit      = 64 << 20 // a PDF's objects can refer to each other without end
 	exitOutOfMemory = 3
 )
 
@@ -26,6 +27,7 @@ func Serve() error {
 	replies := os.Stdout
 	os.Stdout = os.Stderr // the PDF library prints some of its complaints
 	debug.SetGCPercent(400)
+	debug.SetMaxStack(stackLimit)
 	debug.SetMemoryLimit(memoryLimit * 3 / 4)
 	for requests := bufio.NewReader(os.Stdin); ; {
 		var job Job

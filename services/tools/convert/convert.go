@@ -7,7 +7,7 @@ package convert
 
 import (
 	"bytes"
-	"mime"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -36,7 +36,18 @@ type Text struct {
 	Code, Cause string
 }
 
+// maxText bounds what the parent must hold: a long <base> makes every link as long.
+const maxText = 32 << 20
+
 func (j Job) run(body []byte) Text {
+	text := j.convert(body)
+	if len(text.Title)+len(text.Body) > maxText {
+		return Text{Code: "too_complex", Cause: fmt.Sprintf("it makes more than %d MB of text", maxText>>20)}
+	}
+	return text
+}
+
+func (j Job) convert(body []byte) Text {
 	if j.ContentType == PDF {
 		title, text, err := pdftext.Extract(body)
 		if err != nil {
@@ -66,14 +77,23 @@ func (j Job) markdown(body []byte) (page.Page, error) {
 	return page.Convert(doc, location, j.Whole)
 }
 
-// parse obeys a charset that the server names, which dom.Parse has no way to be told.
+// parse obeys a BOM, then the server, then the page's own <meta>. The library looks for that
+// only in the first kilobyte, so it is handed the tag itself. dom.Parse guesses where all are silent.
 func parse(body []byte, contentType string) (*html.Node, error) {
-	if _, params, _ := mime.ParseMediaType(contentType); params["charset"] == "" {
-		return dom.Parse(bytes.NewReader(body))
+	encoding, _, certain := charset.DetermineEncoding(body, contentType)
+	if !certain {
+		doc, err := html.Parse(bytes.NewReader(body))
+		if err != nil {
+			return nil, err
+		}
+		meta := dom.QuerySelector(doc, `meta[charset]:not([charset=""]), meta[http-equiv=content-type i][content*=charset i]`)
+		if meta == nil {
+			return dom.Parse(bytes.NewReader(body))
+		}
+		var name string
+		if encoding, name, _ = charset.DetermineEncoding([]byte(dom.OuterHTML(meta)), ""); name == "utf-8" {
+			return doc, nil
+		}
 	}
-	text, err := charset.NewReader(bytes.NewReader(body), contentType)
-	if err != nil {
-		return nil, err
-	}
-	return html.Parse(text)
+	return html.Parse(encoding.NewDecoder().Reader(bytes.NewReader(body)))
 }

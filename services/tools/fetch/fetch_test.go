@@ -84,10 +84,16 @@ const smallPDF = "%PDF-1.4\n1 0 obj\n<</Pages<</Kids[2 0 R]>>>>\nendobj\n2 0 obj
 
 func TestTypes(t *testing.T) {
 	late := strings.Repeat(" ", 2000) + "木鱼"
+	prose := strings.Repeat("It is in the nature of the thing that they are there to be read. ", 5)
 	for _, c := range []struct{ contentType, body, text, says string }{
 		{"text/html", `<title>T</title><h1>Hi</h1><a href=b>b</a>`, "Title: T\n\n# Hi\n\n[b](http://site.example/a/b)", "HTTP 200 OK, text/html"},
 		{"TEXT/HTML; Charset=GBK", "<p>\xc4\xbe\xd3\xe3", "木鱼", ""},
 		{"text/html; charset=utf-8", "\ufeff<!doctype html><title>T</title><p>it’s\r\nhere", "Title: T\n\nit’s here", ""},
+		{"text/html", `<meta charset=utf-8><p>` + prose + "café", prose + "café", ""},
+		{"text/html", "<!--" + late + "--><META HTTP-EQUIV=Content-Type CONTENT='text/html; Charset=GB2312'><p>" + prose + "\xd3\xe3", prose + "鱼", ""},
+		{"text/html; charset=none", "<meta charset=latin1><p>" + prose + "\xa35", prose + "£5", ""},
+		{"text/html; charset=utf-8", "<meta charset=gbk><p>木鱼", "木鱼", ""},
+		{"text/html", "<p>" + strings.Repeat("\xd5\xe2\xca\xc7\xce\xd2\xb5\xc4\xc4\xbe\xd3\xe3", 9), strings.Repeat("这是我的木鱼", 9), ""},
 		{"", "<!doctype html><b>bold</b>", "**bold**", "text/html"},
 		{"text/html", "<div id=app></div><script>go()</script>", "", "may need JavaScript"},
 		{"text/plain", "\ufeff<b>a_b</b>\r\n", "<b>a_b</b>\r\n", ""},
