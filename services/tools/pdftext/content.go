@@ -32,12 +32,12 @@ type state struct {
 // pen follows a page's drawing. A PDF has no words or lines, only glyphs at
 // places, so spaces and line breaks are inferred from the gaps between them.
 type pen struct {
+	*document
 	state
 	saved      []state
 	text, line matrix
 	endX, endY float64 // where the last string ended, on the page
 	actual     *string // if set, what the glyphs now being drawn really say
-	fonts      map[string]*font
 	out        strings.Builder
 }
 
@@ -52,7 +52,7 @@ func operands(stack *pdf.Stack) []pdf.Value {
 // draw interprets a content stream, and the forms that it draws to a given depth.
 func (p *pen) draw(content, resources pdf.Value, depth int) {
 	named := map[string]*font{}
-	pdf.Interpret(content, func(stack *pdf.Stack, op string) {
+	p.interpret(content, func(stack *pdf.Stack, op string) {
 		args := operands(stack)
 		var n matrix // the numbers among them
 		for i := range min(len(args), len(n)) {
@@ -68,7 +68,7 @@ func (p *pen) draw(content, resources pdf.Value, depth int) {
 			}
 			p.font, p.size = named[name], n[1]
 		case "Do":
-			if form := resources.Key("XObject").Key(name); depth > 0 && form.Key("Subtype").Name() == "Form" {
+			if form := resources.Key("XObject").Key(name); form.Key("Subtype").Name() == "Form" {
 				p.drawForm(form, resources, depth-1)
 			}
 		case "'", `"`:
@@ -93,6 +93,9 @@ func (p *pen) draw(content, resources pdf.Value, depth int) {
 }
 
 func (p *pen) drawForm(form, resources pdf.Value, depth int) {
+	if depth < 0 {
+		panic("a form in it draws itself")
+	}
 	if own := form.Key("Resources"); !own.IsNull() {
 		resources = own
 	}
@@ -105,7 +108,7 @@ func (p *pen) drawForm(form, resources pdf.Value, depth int) {
 func (p *pen) fontOf(v pdf.Value) *font {
 	key := v.String()
 	if p.fonts[key] == nil {
-		p.fonts[key] = loadFont(v)
+		p.fonts[key] = p.loadFont(v)
 	}
 	return p.fonts[key]
 }

@@ -22,7 +22,7 @@ type font struct {
 	charset  encoding.Encoding // of a font that uses one of Adobe's predefined maps
 }
 
-func loadFont(v pdf.Value) *font {
+func (d *document) loadFont(v pdf.Value) *font {
 	f := &font{codeSize: 1, unicode: map[int]string{}, widths: map[int]float64{}, width: 500}
 	if v.Key("Subtype").Name() == "Type0" {
 		f.codeSize, f.width, f.charset = 2, 1000, predefined(v.Key("Encoding").Name())
@@ -40,7 +40,7 @@ func loadFont(v pdf.Value) *font {
 		f.setWidths(int(v.Key("FirstChar").Int64()), v.Key("Widths"), scale)
 	}
 	if v.Key("ToUnicode").Kind() == pdf.Stream {
-		f.loadUnicode(v)
+		d.interpret(v.Key("ToUnicode"), f.unicodeLoader(v))
 	}
 	return f
 }
@@ -87,8 +87,9 @@ func (f *font) loadWidthRanges(w pdf.Value) {
 	}
 }
 
-func (f *font) loadUnicode(v pdf.Value) {
-	pdf.Interpret(v.Key("ToUnicode"), func(stack *pdf.Stack, op string) {
+// unicodeLoader performs the operators of a font's ToUnicode map.
+func (f *font) unicodeLoader(v pdf.Value) func(*pdf.Stack, string) {
+	return func(stack *pdf.Stack, op string) {
 		switch op {
 		case "findresource": // the interpreter's "begin" then needs a dictionary, and any will do
 			stack.Push(v)
@@ -103,7 +104,7 @@ func (f *font) loadUnicode(v pdf.Value) {
 		case "beginbfchar", "beginbfrange":
 			operands(stack)
 		}
-	})
+	}
 }
 
 func (f *font) loadUnicodeRange(first, last int, to pdf.Value) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"unicode"
 
@@ -12,8 +13,25 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// A few kilobytes can describe more than any of these.
+const (
+	maxPages    = 50_000
+	maxNesting  = 32        // of the list of pages, and of forms
+	maxUnpacked = 256 << 20 // bytes of drawing in a document
+	maxStream   = 64 << 20
+)
+
+// excess is a panic that ends the whole document, where damage ends only a page.
+type excess string
+
+// document is what the pages share.
+type document struct {
+	fonts           map[string]*font
+	pages, unpacked int64
+}
+
 // Extract returns a document's title, and its text with a line "[Page N]" before each page.
-// The text is empty if no page has any. A hostile file can take any time and memory.
+// The text is empty if no page has any. A hostile file can still take any time and memory.
 func Extract(data []byte) (title, text string, err error) {
 	defer func() { // the library reports a damaged file by panicking
 		if cause := recover(); cause != nil {
@@ -28,9 +46,9 @@ func Extract(data []byte) (title, text string, err error) {
 		return "", "", err
 	}
 	var pages []string
-	fonts, found := map[string]*font{}, false
-	eachPage(doc.Trailer().Key("Root").Key("Pages"), 32, func(page pdf.Page) {
-		text, damaged := pageText(page, fonts)
+	d, found := &document{fonts: map[string]*font{}}, false
+	d.eachPage(doc.Trailer().Key("Root").Key("Pages"), maxNesting, func(page pdf.Page) {
+		text, damaged := d.pageText(page)
 		found = found || text != ""
 		if damaged != nil {
 			text, err = text+"\n[The rest of this page could not be read.]", damaged
@@ -44,7 +62,10 @@ func Extract(data []byte) (title, text string, err error) {
 }
 
 // eachPage walks the page tree once; the library's Page(n) starts from the root each time.
-func eachPage(node pdf.Value, depth int, visit func(pdf.Page)) {
+func (d *document) eachPage(node pdf.Value, depth int, visit func(pdf.Page)) {
+	if d.pages++; d.pages > maxPages {
+		panic(excess(fmt.Sprintf("its list of pages has more than %d entries", maxPages)))
+	}
 	if node.Key("Type").Name() == "Page" {
 		visit(pdf.Page{V: node})
 		return
@@ -54,22 +75,49 @@ func eachPage(node pdf.Value, depth int, visit func(pdf.Page)) {
 	}
 	kids := node.Key("Kids")
 	for i := range kids.Len() {
-		eachPage(kids.Index(i), depth-1, visit)
+		d.eachPage(kids.Index(i), depth-1, visit)
 	}
 }
 
-func pageText(page pdf.Page, fonts map[string]*font) (text string, err error) {
-	p := pen{state: state{page: identity(), stretch: 1}, fonts: fonts}
+// interpret measures a stream before it is parsed, which takes a hundred times as long.
+func (d *document) interpret(content pdf.Value, do func(stack *pdf.Stack, op string)) {
+	streams := []pdf.Value{content}
+	for i := range content.Len() {
+		streams = append(streams, content.Index(i))
+	}
+	for _, stream := range streams {
+		size, _ := io.CopyN(io.Discard, stream.Reader(), maxStream+1) // the parser meets any error again
+		if d.unpacked += size; size > maxStream || d.unpacked > maxUnpacked {
+			panic(excess(fmt.Sprintf("it unpacks to more than %d MB in one part or %d MB in all, and may be a compression bomb", maxStream>>20, maxUnpacked>>20)))
+		}
+	}
+	pdf.Interpret(content, do)
+}
+
+func (d *document) pageText(page pdf.Page) (text string, err error) {
+	p := pen{state: state{page: identity(), stretch: 1}, document: d}
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case excess:
+			panic(cause)
+		default:
 			err = fmt.Errorf("%v", cause)
 		}
 		text = clean(p.out.String())
 	}()
 	if content := page.V.Key("Contents"); !content.IsNull() {
-		p.draw(content, page.Resources(), 4)
+		p.draw(content, resources(page.V), maxNesting)
 	}
 	return "", nil
+}
+
+// resources is the library's Page.Resources, which never ends if a page is its own ancestor.
+func resources(node pdf.Value) pdf.Value {
+	for depth := 0; depth < maxNesting && node.Key("Resources").IsNull(); depth++ {
+		node = node.Key("Parent")
+	}
+	return node.Key("Resources")
 }
 
 // clean drops unmapped glyphs, and spells out ligatures and the Kangxi radicals that some fonts give for Chinese characters.

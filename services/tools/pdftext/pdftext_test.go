@@ -1,6 +1,8 @@
 package pdftext
 
 import (
+	"bytes"
+	"compress/zlib"
 	"fmt"
 	"strings"
 	"testing"
@@ -68,5 +70,35 @@ func TestDamageIsAnError(t *testing.T) {
 		if _, got, err := Extract(data); err == nil {
 			t.Errorf("%s: got %q", name, got)
 		}
+	}
+}
+
+func TestBombsAreRefusedByName(t *testing.T) {
+	var packed bytes.Buffer
+	packer := zlib.NewWriter(&packed)
+	_, _ = packer.Write(make([]byte, maxStream+1))
+	_ = packer.Close()
+	const pages, page = "<</Kids[3 0 R]>>", "<</Type/Page/Parent 3 0 R/Contents 4 0 R>>"
+	for want, data := range map[string][]byte{
+		"compression bomb": file(pages, page, stream("/Filter/FlateDecode", packed.String())),
+		"draws itself":     file(pages, "<</Type/Page/Contents 4 0 R/Resources<</XObject<</F 4 0 R>>>>>>", stream("/Subtype/Form", strings.Repeat("/F Do ", 1000))),
+		"entries":          file("<</Kids["+strings.Repeat("3 0 R ", 300)+"]>>", "<</Kids["+strings.Repeat("<<>>", 300)+"]>>"),
+	} {
+		if _, _, err := Extract(data); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if _, got, _ := Extract(file(pages, page, stream("", "/F 9 Tf (own parent) Tj"))); got != "[Page 1]\nown parent" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTextInDeepFormsIsKept(t *testing.T) {
+	objects := []string{"<</Kids[3 0 R]>>", "<</Type/Page/Contents 4 0 R/Resources<</XObject<</F 5 0 R>>>>>>", stream("", "/F Do")}
+	for next := 6; next < 16; next++ {
+		objects = append(objects, stream(fmt.Sprintf("/Subtype/Form/Resources<</XObject<</F %d 0 R>>>>", next), "/F Do"))
+	}
+	if _, got, err := Extract(file(append(objects, stream("/Subtype/Form", "/F 9 Tf (deep) Tj"))...)); got != "[Page 1]\ndeep" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
