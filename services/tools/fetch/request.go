@@ -3,12 +3,13 @@ package fetch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/muyu-harness/muyu/services/tools/untrusted"
 )
 
 const maxURLBytes = 8192
@@ -29,21 +30,8 @@ func parseURL(address string) (*url.URL, error) {
 	if u.Hostname() == "" && strings.HasPrefix(u.Scheme, "http") {
 		return nil, fail("url_invalid", "the URL has no host; write it like https://example.org/page")
 	}
-	escapeQuery(u)
+	untrusted.EscapeQuery(u)
 	return u, nil
-}
-
-// escapeQuery encodes spaces and Chinese text as a browser does; net/url sends them raw.
-func escapeQuery(u *url.URL) {
-	var query strings.Builder
-	for _, b := range []byte(u.RawQuery) {
-		if b <= ' ' || b > '~' || strings.IndexByte(`"<>`, b) >= 0 {
-			fmt.Fprintf(&query, "%%%02X", b)
-		} else {
-			query.WriteByte(b)
-		}
-	}
-	u.RawQuery = query.String()
 }
 
 // get follows redirects to a response, and notes in p where they lead.
@@ -57,7 +45,7 @@ func (f *Fetcher) get(ctx context.Context, u *url.URL, p *Page) (*http.Response,
 		if len(next.URL.String()) > maxURLBytes {
 			return fail("url_invalid", "it redirects to a URL of more than %d bytes", maxURLBytes)
 		}
-		escapeQuery(next.URL)
+		untrusted.EscapeQuery(next.URL)
 		p.FinalURL = next.URL.Redacted()
 		switch {
 		case len(via) <= f.cfg.MaxRedirects:

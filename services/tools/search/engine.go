@@ -93,6 +93,7 @@ func add(results []Result, target *url.URL, title, snippet string) []Result {
 	if target == nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" || len(results) == maxResults {
 		return results
 	}
+	untrusted.EscapeQuery(target)
 	r := Result{Title: untrusted.Line(title, 300), URL: target.String(), Snippet: untrusted.Line(snippet, 600)}
 	if len(r.URL) > 4096 || slices.ContainsFunc(results, func(other Result) bool { return other.URL == r.URL }) {
 		return results

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 )
@@ -175,6 +177,37 @@ func TestAnyLinkAndTitleSurviveWrapping(t *testing.T) {
 		} {
 			if got := e.read([]byte(page), title); got.kind != Results || !slices.Equal(got.results, want) {
 				t.Fatalf("%T: got %s %q, want %q", e, got.kind, got.results, want)
+			}
+		}
+	})
+}
+
+func FuzzRead(f *testing.F) {
+	for _, page := range []string{
+		duckItem("", duckLink(site), "fish") + duckItem("result--ad", site, "ad") + duckChallenge + duckEmpty, "<table>" + liteItem("", site, "fish"),
+		bingPage(bingItem(bingLink(site), "木鱼"), bingItem(site, "fish")), bingEmpty, mojeekPage,
+		`{"results":[{"title":"a","url":"` + site + `","content":"b"}],"unresponsive_engines":[1]}`,
+		duckItem("", duckLink("https://a.example/?q=\xc4\xbe \u009b"), "\x1b[2Jfish"),
+	} {
+		f.Add([]byte(page), "!fish 木鱼 -a site:b")
+	}
+	f.Fuzz(func(t *testing.T, page []byte, query string) {
+		for _, e := range []engine{duckDuckGo{}, bing{}, mojeek{}, searXNG{}} {
+			if sent := e.request(query).fields.Get("q"); len(strings.Fields(sent)) != len(strings.Fields(query)) {
+				t.Fatalf("%T asks for %q", e, sent)
+			}
+			got, seen := e.read(page, query), map[string]bool{}
+			if (got.kind == Results || got.kind == OffTopic) != (len(got.results) > 0) || len(got.results) > maxResults {
+				t.Fatalf("%T: %s with %d results", e, got.kind, len(got.results))
+			}
+			for _, r := range got.results {
+				u, err := url.Parse(r.URL)
+				all := r.Title + r.URL + r.Snippet
+				if err != nil || u.Host == "" || !strings.HasPrefix(u.Scheme, "http") || seen[r.URL] ||
+					!utf8.ValidString(all) || strings.ContainsFunc(all, unicode.IsControl) || utf8.RuneCountInString(all) > 5000 {
+					t.Fatalf("%T lists %q", e, r)
+				}
+				seen[r.URL] = true
 			}
 		}
 	})

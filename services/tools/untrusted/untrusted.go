@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
+	"net/url"
 	"strings"
+	"unicode"
 )
 
 //go:embed untrusted.md
@@ -20,9 +22,22 @@ func Mark(text string) string {
 
 // Line makes one line of at most limit characters out of a title or a snippet.
 func Line(text string, limit int) string {
-	line := []rune(strings.Join(strings.Fields(text), " "))
+	line := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
 	if len(line) > limit {
 		return string(line[:limit-1]) + "…"
 	}
 	return string(line)
+}
+
+// EscapeQuery encodes spaces, controls and Chinese text as a browser does; net/url leaves them raw.
+func EscapeQuery(u *url.URL) {
+	var query strings.Builder
+	for _, b := range []byte(u.RawQuery) {
+		if b <= ' ' || b > '~' || strings.IndexByte(`"<>`, b) >= 0 {
+			fmt.Fprintf(&query, "%%%02X", b)
+		} else {
+			query.WriteByte(b)
+		}
+	}
+	u.RawQuery = query.String()
 }
