@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/muyu-harness/muyu/services/tools/fish"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/tool"
@@ -30,10 +31,10 @@ func Run(ctx context.Context, cfg config.Config) error {
 	if cfg.Name != "" { // a further worker shares the calls that need no state
 		return tool.Serve(ctx, conn, cfg.Log, self, web)
 	}
-	fish, keepLedger := serveFish(cfg, conn)
+	wooden := fish.Serve(conn, cfg.Home, cfg.Log)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(serveSources(ctx, cfg, conn))
-	group.Go(func() error { return keepLedger(ctx) })
-	group.Go(func() error { return tool.Serve(ctx, conn, cfg.Log, self, append(web, fish...)) })
+	group.Go(func() error { return wooden.Run(ctx) })
+	group.Go(func() error { return tool.Serve(ctx, conn, cfg.Log, self, append(web, wooden.Tools()...)) })
 	return group.Wait()
 }
