@@ -26,7 +26,6 @@ const (
 func Serve() error {
 	replies := os.Stdout
 	os.Stdout = os.Stderr // the PDF library prints some of its complaints
-	debug.SetGCPercent(400)
 	debug.SetMaxStack(stackLimit)
 	debug.SetMemoryLimit(memoryLimit * 3 / 4)
 	for requests := bufio.NewReader(os.Stdin); ; {

@@ -87,7 +87,7 @@ func start() (*child, error) {
 		return nil, err
 	}
 	cmd := exec.Command(self, Command)
-	cmd.Env = []string{} // it reads strangers' files, and needs no secret
+	cmd.Env = []string{"GOGC=400"} // it reads strangers' files, and needs no secret
 	requests, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
