@@ -4,9 +4,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"errors"
-	"net/http"
-	"net/url"
 	"path/filepath"
 	"slices"
 
@@ -39,46 +36,17 @@ func Define(name string, server config.Server, at source.Place) source.Definitio
 		if err := cmp.Or(problem, expand.Err); err != nil {
 			return nil, err
 		}
-		if kind != "stdio" {
-			transport, err := remote(kind, endpoint, headers)
-			if err != nil {
-				return nil, err
+		return negotiate(ctx, changed, func() (sdk.Transport, *source.Child, error) {
+			if kind != "stdio" {
+				transport, err := remote(kind, endpoint, headers)
+				return transport, nil, err
 			}
-			return open(ctx, transport, nil, changed)
-		}
-		child, err := source.Spawn(at.Pool, command)
-		if err != nil {
-			return nil, err
-		}
-		return open(ctx, &sdk.IOTransport{Reader: messages(child.Output), Writer: child.Input}, child, changed)
+			child, err := source.Spawn(at.Pool, command)
+			if err != nil {
+				return nil, nil, err
+			}
+			return &sdk.IOTransport{Reader: messages(child.Output), Writer: child.Input}, child, nil
+		})
 	}
 	return d
-}
-
-func remote(kind, endpoint string, headers map[string]string) (sdk.Transport, error) {
-	target, err := url.Parse(endpoint)
-	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
-		return nil, errors.New(`its "url" must begin with http:// or https://`)
-	}
-	client := &http.Client{Transport: withHeaders{target, headers}}
-	if kind == "sse" {
-		return &sdk.SSEClientTransport{Endpoint: endpoint, HTTPClient: client}, nil
-	}
-	return &sdk.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client}, nil
-}
-
-// withHeaders adds the user's headers, for the server's own origin only.
-type withHeaders struct {
-	server  *url.URL
-	headers map[string]string
-}
-
-func (w withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.URL.Scheme == w.server.Scheme && r.URL.Host == w.server.Host {
-		r = r.Clone(r.Context())
-		for name, value := range w.headers {
-			r.Header.Set(name, value)
-		}
-	}
-	return http.DefaultTransport.RoundTrip(r)
 }

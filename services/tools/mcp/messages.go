@@ -3,11 +3,16 @@ package mcp
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// maxMessage is the longest line that a server may write.
+// maxMessage is the longest that a server may send.
 const maxMessage = 16 << 20
 
 // messageReader drops the banners and log lines that many servers print among
@@ -27,14 +32,20 @@ func messages(output io.ReadCloser) io.ReadCloser {
 func (m *messageReader) Read(p []byte) (int, error) {
 	for len(m.rest) == 0 {
 		if !m.lines.Scan() {
-			if err := m.lines.Err(); err != nil {
-				return 0, err
+			if errors.Is(m.lines.Err(), bufio.ErrTooLong) {
+				return 0, fmt.Errorf("it wrote a message of over %d MiB", maxMessage>>20)
 			}
-			return 0, io.EOF
+			return 0, cmp.Or(m.lines.Err(), io.EOF)
 		}
 		line := bytes.TrimSpace(bytes.TrimPrefix(m.lines.Bytes(), []byte("\ufeff")))
-		if bytes.Contains(line, []byte(`"jsonrpc"`)) && json.Valid(line) {
-			m.rest = append(bytes.Clone(line), '\n')
+		var batch []json.RawMessage
+		if json.Unmarshal(line, &batch) != nil {
+			batch = []json.RawMessage{line}
+		}
+		for _, message := range batch {
+			if _, err := jsonrpc.DecodeMessage(message); err == nil && json.Valid(message) {
+				m.rest = append(append(m.rest, message...), '\n')
+			}
 		}
 	}
 	n := copy(p, m.rest)

@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,7 +17,11 @@ const maxDescription = 4 << 10
 func describe(t *sdk.Tool) event.ToolSpec {
 	schema := map[string]any{"properties": map[string]any{}}
 	given, _ := t.InputSchema.(map[string]any)
-	maps.Copy(schema, given)
+	for keyword, value := range given {
+		if value != nil { // providers refuse the "required": null of servers written in Go
+			schema[keyword] = value
+		}
+	}
 	schema["type"] = "object" // without it, a provider refuses the whole request
 	delete(schema, "$schema")
 	description := cmp.Or(t.Description, t.Title)
@@ -29,13 +32,13 @@ func describe(t *sdk.Tool) event.ToolSpec {
 // render gives the model the text, and programs the whole result if there is more to it.
 func render(r *sdk.CallToolResult) (result tool.Result) {
 	var parts []string
-	plain := r.StructuredContent == nil
+	plain, worded := r.StructuredContent == nil, false
 	for _, content := range r.Content {
 		_, isText := content.(*sdk.TextContent)
-		parts, plain = append(parts, words(content)), plain && isText
+		parts, plain, worded = append(parts, words(content)), plain && isText, worded || isText
 	}
-	if len(parts) == 0 && r.StructuredContent != nil {
-		parts = []string{string(event.JSON(r.StructuredContent))}
+	if !worded && r.StructuredContent != nil {
+		parts = append(parts, string(event.JSON(r.StructuredContent)))
 	}
 	if result.Output = cmp.Or(strings.Join(parts, "\n"), "(no output)"); !plain {
 		result.Data = r

@@ -16,7 +16,10 @@ import (
 const (
 	maxLastWords = 2 << 10
 	// exitGrace is how long a child has to leave by itself once its input is closed.
-	exitGrace = 200 * time.Millisecond
+	// The supervisor gives this service three seconds to stop.
+	exitGrace = time.Second
+	// pipeGrace is how long its last words may take to arrive.
+	pipeGrace = 200 * time.Millisecond
 )
 
 // Place is where a source's program runs.
@@ -80,7 +83,7 @@ func (c *Child) Stop(cause error) error {
 		c.Kill()
 		select {
 		case <-c.Gone():
-			defer time.AfterFunc(exitGrace, func() { _ = c.Errors.Close() }).Stop() // a stranger may hold the pipe
+			defer time.AfterFunc(pipeGrace, func() { _ = c.Errors.Close() }).Stop() // a stranger may hold the pipe
 			c.reading.Wait()
 		case <-time.After(keeper.KillLimit):
 		}

@@ -76,7 +76,7 @@ func (s *Set) Define(definitions []Definition) {
 
 func (s *Set) add(d Definition) *source {
 	added := &source{
-		Definition: d, set: s, stop: func() {}, wake: make(chan struct{}, 1), probe: make(chan struct{}, 1),
+		Definition: d, set: s, stop: func() {}, wake: make(chan struct{}, 1), probe: make(chan struct{}, 1), changed: make(chan struct{}, 1),
 		first: newOpening(), state: api.SourceDisabled,
 	}
 	added.next, added.tools = added.first, added.recall()

@@ -28,7 +28,7 @@ type Definition struct {
 	Key                string           // changes with anything that calls for a restart
 	Declared           []event.ToolSpec // its tools, if they are known without asking it
 	Secrets            []string         // kept out of its failures
-	// Open starts the source, which calls changed when its tools have changed. It is nil for a disabled one.
+	// Open starts the source, which calls changed when its tools should be listed again. It is nil for a disabled one.
 	Open func(ctx context.Context, changed func()) (Link, error)
 }
 
@@ -68,10 +68,10 @@ func closed(ch <-chan struct{}) bool {
 
 type source struct {
 	Definition
-	set         *Set
-	stop        func()        // returns once it has stopped
-	wake, probe chan struct{} // each holds one signal
-	first       *opening
+	set                  *Set
+	stop                 func()        // returns once it has stopped
+	wake, probe, changed chan struct{} // each holds one signal
+	first                *opening
 
 	mu       sync.Mutex
 	wanted   time.Time
@@ -137,7 +137,7 @@ func (s *source) supervise(ctx context.Context) {
 func (s *source) run(ctx context.Context) (started bool, err error) {
 	starting, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
-	link, err := s.Open(starting, func() { signal(s.probe) })
+	link, err := s.Open(starting, func() { signal(s.changed) })
 	if err != nil {
 		return false, err
 	}
@@ -145,7 +145,7 @@ func (s *source) run(ctx context.Context) (started bool, err error) {
 		s.doubt(link)
 		err = link.Close(err)
 	}()
-	for limit := startLimit; ; limit = probeLimit {
+	for limit := startLimit; ; {
 		asking, cancel := context.WithTimeout(ctx, limit)
 		tools, err := link.Tools(asking)
 		if cancel(); closed(link.Ended()) {
@@ -158,6 +158,9 @@ func (s *source) run(ctx context.Context) (started bool, err error) {
 		started = true
 		select {
 		case <-s.probe:
+			limit = probeLimit
+		case <-s.changed:
+			limit = startLimit // it may be busy with the call that changed them
 		case <-link.Ended():
 			return true, errStopped
 		case <-ctx.Done():

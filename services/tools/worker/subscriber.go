@@ -76,6 +76,7 @@ func deliver(ctx context.Context, at source.Place, command plugin.Command, r eve
 			err = errors.New("it failed")
 		}
 	case <-ctx.Done():
+		child.Kill()
 		err = fmt.Errorf("it did not finish within %s", timeout)
 	}
 	return child.Stop(err)

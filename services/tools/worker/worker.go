@@ -108,7 +108,10 @@ func (l *link) Call(ctx context.Context, name string, call api.Call) (tool.Resul
 	}
 	l.called.Store(true)
 	// A program that is busy reads nothing, so the way to stop a call is to stop the program.
-	cutShort := context.AfterFunc(ctx, l.end)
+	cutShort := context.AfterFunc(ctx, func() {
+		l.end()
+		l.child.Kill()
+	})
 	r, err := l.exchange(request{Call: call.Call, Tool: name, Args: args, Cwd: call.Cwd, Session: call.Session})
 	if cutShort(); err != nil {
 		return tool.Result{}, l.Close(err)
