@@ -88,6 +88,9 @@ func (t Tool) Spec(name string) event.ToolSpec {
 
 // Validator compiles the tool's schema.
 func (t Tool) Validator() (*jsonschema.Resolved, error) {
+	if _, err := json.Marshal(t.Schema); err != nil { // TOML has nan and inf
+		return nil, err
+	}
 	var schema jsonschema.Schema
 	if err := json.Unmarshal(t.Spec("").Schema, &schema); err != nil {
 		return nil, err
