@@ -81,7 +81,7 @@ func TestMCPOffersOneShellWhoseCallsAreEvents(t *testing.T) {
 	s.write("sub/file", "")
 	c := startMCP(s, "--cwd", "sub")
 	wantEqual(t, "tools", c.names(), "shell")
-	text, _ := c.call("shell", object{"command": "echo $LENT-$MUYU_API_KEY; ls", "session_id": "", "tty": false}, false)
+	text, _ := c.call("shell", object{"command": "echo $LENT-$MUYU_API_KEY; ls", "session_id": "", "tty": false, "offset": 0, "action": "read"}, false)
 	wantEqual(t, "output", strings.TrimSpace(text), "木鱼-\nfile")
 	text, _ = c.call("shell", object{"command": "exit 3"}, true)
 	wantText(t, text, "exit 3")

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
+	"github.com/muyu-harness/muyu/shared/version"
 )
 
 // heartbeat is how often a client that asks for progress hears that its call still runs.
@@ -34,10 +34,7 @@ func Serve(ctx context.Context, caller *Caller, more []string) error {
 	if err != nil {
 		return err
 	}
-	about := &mcp.Implementation{Name: "muyu", Title: "Muyu"}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		about.Version = build.Main.Version
-	}
+	about := &mcp.Implementation{Name: "muyu", Title: "Muyu", Version: version.Version}
 	server := mcp.NewServer(about, &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
 	for _, o := range offers {
 		var schema map[string]json.RawMessage

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -24,6 +25,7 @@ func shellOffer(caller *Caller, language string, shell, job event.ToolSpec) (off
 	if err := errors.Join(json.Unmarshal(shell.Schema, &schema), json.Unmarshal(job.Schema, &jobSchema)); err != nil {
 		return offer{}, fmt.Errorf("the runner offers no shell: %w", err)
 	}
+	jobOnly := slices.DeleteFunc(slices.Collect(maps.Keys(jobSchema.Properties)), func(name string) bool { return schema.Properties[name] != nil })
 	maps.Copy(schema.Properties, jobSchema.Properties)
 	delete(schema.Properties, "outside_sandbox") // the user's own calls are not confined
 	schema.Required = nil
@@ -37,7 +39,7 @@ func shellOffer(caller *Caller, language string, shell, job event.ToolSpec) (off
 		if err := api.DecodeStrict(raw, &args); err != nil {
 			return api.RunReply{}, err
 		}
-		// Some clients send every property, the unused ones empty.
+		// Some clients send every property, the unused ones empty, zero or with their first choice.
 		maps.DeleteFunc(args, func(_ string, value any) bool { return value == nil || value == "" || value == false })
 		switch command, action := args["command"], args["action"]; {
 		case command != nil && args["session_id"] != nil:
@@ -48,6 +50,7 @@ func shellOffer(caller *Caller, language string, shell, job event.ToolSpec) (off
 			}
 			return caller.call(ctx, job.Name, event.JSON(args))
 		}
+		maps.DeleteFunc(args, func(name string, _ any) bool { return slices.Contains(jobOnly, name) })
 		reply, err := caller.call(ctx, "shell", event.JSON(args))
 		reply.Output += howToFollow(shell.Name, reply.Data)
 		return reply, err
