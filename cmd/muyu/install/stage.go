@@ -4,19 +4,28 @@ package install
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/plugin"
 )
 
 const maxBytes, maxFiles = 256 << 20, 20_000
+
+// bulk adds up a plugin's files.
+type bulk struct{ files, bytes int64 }
+
+func (b *bulk) add(size int64) error {
+	if b.files, b.bytes = b.files+1, b.bytes+size; b.files > maxFiles || b.bytes > maxBytes {
+		return fmt.Errorf("it has over %d files or %d MiB; fetch the rest in an install step", maxFiles, maxBytes>>20)
+	}
+	return nil
+}
 
 // Stage copies a plugin into the store without running any of it. It is installed only by Commit.
 func (s *Store) Stage(ctx context.Context, source string) (p plugin.Installed, err error) {
@@ -45,30 +54,9 @@ func (s *Store) Stage(ctx context.Context, source string) (p plugin.Installed, e
 	return p, nil
 }
 
-// isGit knows scheme://… and user@host:path.
-func isGit(source string) bool {
-	before, _, found := strings.Cut(source, ":")
-	return strings.Contains(source, "://") || found && strings.Contains(before, "@") && !strings.ContainsAny(before, `/\`)
-}
-
-// clone takes a branch or tag after #, and returns the commit.
-func clone(ctx context.Context, source, dir string) (string, error) {
-	url, ref, _ := strings.Cut(source, "#")
-	args := []string{"-c", "core.autocrlf=false", "-c", "advice.detachedHead=false", "clone", "--quiet", "--depth=1"}
-	if ref != "" {
-		args = append(args, "--branch="+ref)
-	}
-	if said, err := exec.CommandContext(ctx, "git", append(args, "--", url, dir)...).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("git clone: %w\n%s", err, strings.TrimSpace(string(said)))
-	}
-	commit, _ := exec.CommandContext(ctx, "git", "-C", dir, "rev-parse", "--verify", "--quiet", "HEAD").Output() // an empty repository lacks the manifest too
-	return strings.TrimSpace(string(commit)), nil
-}
-
 // copyTree leaves out .git, and returns a digest of all the rest.
 func (s *Store) copyTree(from, to string) (string, error) {
-	var files int
-	var size int64
+	var total bulk
 	digest := sha256.New()
 	home, _ := filepath.EvalSymlinks(string(s.cfg.Home))
 	err := filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
@@ -82,8 +70,8 @@ func (s *Store) copyTree(from, to string) (string, error) {
 		if err != nil {
 			return err
 		}
-		if files, size = files+1, size+info.Size(); files > maxFiles || size > maxBytes {
-			return fmt.Errorf("it has over %d files or %d MiB; fetch the rest in an install step", maxFiles, maxBytes>>20)
+		if err := total.add(info.Size()); err != nil {
+			return err
 		}
 		fmt.Fprintln(digest, name, info.Mode())
 		switch target := filepath.Join(to, name); {
@@ -105,12 +93,17 @@ func (s *Store) copyTree(from, to string) (string, error) {
 }
 
 func copyFile(from, to string, mode fs.FileMode, digest io.Writer) error {
-	content, err := os.ReadFile(from)
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	_, _ = digest.Write(content)
-	return os.WriteFile(to, content, mode)
+	defer source.Close()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(io.MultiWriter(target, digest), source)
+	return errors.Join(err, target.Close())
 }
 
 // linkWithin returns a link's final target as a relative path. A skill that linked outside could show the model the user's secrets.

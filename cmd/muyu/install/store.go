@@ -16,6 +16,7 @@ import (
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/plugin"
+	"github.com/muyu-harness/muyu/shared/textfile"
 )
 
 // Store is the home's plugins folder, held by one command at a time. A plugin is installed
@@ -107,7 +108,6 @@ func (s *Store) Find(name string) (plugin.Installed, error) {
 func (s *Store) Commit(ctx context.Context, p, old plugin.Installed) error {
 	staged := p.Root()
 	p.Dir = s.cfg.Home.Path("plugins", p.Name)
-	record := filepath.Join(p.Dir, plugin.RecordFile)
 	err := errors.Join(os.MkdirAll(p.Data(), 0o700), os.WriteFile(filepath.Join(p.Dir, marker), nil, 0o600), os.Rename(staged, p.Root()))
 	if err != nil {
 		return err
@@ -117,10 +117,7 @@ func (s *Store) Commit(ctx context.Context, p, old plugin.Installed) error {
 			return fmt.Errorf("the install step %s failed, so %s was not installed: %w", show(step.Args()), p.Name, err)
 		}
 	}
-	if err := os.WriteFile(record+".new", event.JSON(p), 0o600); err != nil {
-		return err
-	}
-	if err := os.Rename(record+".new", record); err != nil {
+	if err := textfile.Write(filepath.Join(p.Dir, plugin.RecordFile), event.JSON(p)); err != nil {
 		return err
 	}
 	return s.settle(ctx, old, p)
