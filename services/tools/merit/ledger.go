@@ -82,7 +82,7 @@ func BareTypes() []string {
 // Version tells whether a saved ledger still holds. It changes with the rules,
 // and with the zone's offsets, because those decide which day an event is in.
 func Version(zone *time.Location) int {
-	const rules = 1
+	const rules = 2
 	sum := crc32.NewIEEE()
 	for season := range 4 * 30 {
 		_, offset := time.Date(2020, time.Month(1+3*season), 1, 0, 0, 0, 0, time.UTC).In(zone).Zone()
@@ -139,7 +139,7 @@ func (l *Ledger) Apply(e event.Event, payload any) News {
 	date, s := at.Format(time.DateOnly), entry(l.Sessions, e.Session)
 	switch p := payload.(type) {
 	case *event.SessionStarted:
-		s.Project = p.Project
+		s.Project, s.Deleted = p.Project, false // a folder's manual session starts again under its id
 		l.Folders[p.Project] = cmp.Or(p.Body.Cwd, l.Folders[p.Project])
 	case *event.SessionDeleted:
 		l.forget(e.Session)

@@ -213,6 +213,9 @@ func TestADeletedSessionLeavesItsFiguresAndNoWords(t *testing.T) {
 	if saved := string(event.JSON(b.Ledger)); strings.Contains(saved, "secret") || strings.Contains(saved, "/src") {
 		t.Errorf("the saved ledger is %s", saved)
 	}
+	b.add("s", started("p"))
+	b.add("u", started("p"), &event.SessionDeleted{})
+	same(t, column(b.report(t, api.LedgerRequest{By: api.ByProject}).Rows), "p/src/p=2")
 }
 
 func TestTheLatestCastsAreKept(t *testing.T) {
