@@ -16,7 +16,8 @@ type health struct {
 	Failures int       `json:"failures,omitzero"` // in a row
 }
 
-func (h health) resting() bool { return time.Now().Before(h.Until) }
+// resting ends when the clock is set back to before the rest began, which would otherwise lengthen it.
+func (h health) resting() bool { return time.Now().Before(h.Until) && !time.Now().Before(h.Asked) }
 
 // failed rests an engine for longer each time, so that one which a network
 // never reaches is hardly tried, and one with a passing fault soon is.

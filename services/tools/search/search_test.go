@@ -254,3 +254,10 @@ func TestBadArgumentsAskNobody(t *testing.T) {
 		}
 	}
 }
+
+func TestAClockSetBackEndsARest(t *testing.T) {
+	tomorrow := time.Now().Add(24 * time.Hour)
+	if (health{Asked: tomorrow, Fault: Blocked, Until: tomorrow.Add(time.Hour)}).resting() {
+		t.Error("the engine rests for a day and an hour")
+	}
+}
