@@ -13,10 +13,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
@@ -206,30 +204,5 @@ func TestAddressesAsPeopleWriteThem(t *testing.T) {
 		if u, err := parseURL(address); err != nil || u.String() != want {
 			t.Errorf("%q: got %v, %v", address, u, err)
 		}
-	}
-}
-
-// BenchmarkFetch is a whole call for each real page in turn: HTTP, the child process and Markdown.
-func BenchmarkFetch(b *testing.B) {
-	pages, _ := filepath.Glob("../../../../shared/web/pages/[dr]*/*/source.html")
-	if len(pages) == 0 {
-		b.Skip("the real pages in ../shared/web/pages are absent")
-	}
-	for name, contentType := range map[string]string{"labelled": "text/html; charset=utf-8", "unlabelled": "text/html"} {
-		b.Run(name, func(b *testing.B) {
-			var body []byte
-			f := newFetcher(b, func(w http.ResponseWriter, r *http.Request) { serve(contentType, string(body))(w, r) })
-			var times []float64
-			for b.Loop() {
-				body, _ = os.ReadFile(pages[len(times)%len(pages)])
-				start := time.Now()
-				if result, _ := f.fetch("/", 0); result.Code != "" {
-					b.Fatal(result.Output)
-				}
-				times = append(times, time.Since(start).Seconds()*1000)
-			}
-			slices.Sort(times)
-			b.ReportMetric(times[len(times)/2], "median-ms/page")
-		})
 	}
 }

@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -182,19 +183,23 @@ func TestRealPagesKeepTheirCodeAndTables(t *testing.T) {
 	}
 }
 
-// BenchmarkConvert reports the median over the real pages, parsing included.
-func BenchmarkConvert(b *testing.B) {
+// BenchmarkTargetHTML reports the median over the real pages, parsing included. Ten times a page is ten copies of it.
+func BenchmarkTargetHTML(b *testing.B) {
 	dirs := append(corpus(b, "readability/*"), corpus(b, "docs/*")...)
-	best := slices.Repeat([]time.Duration{time.Hour}, len(dirs))
-	for b.Loop() {
-		for i, dir := range dirs {
-			source := load(b, dir, "source.html")
-			start := time.Now()
-			convert(b, source, false)
-			best[i] = min(best[i], time.Since(start))
-		}
+	for _, copies := range []int{1, 10} {
+		b.Run(fmt.Sprintf("converter/%dx", copies), func(b *testing.B) {
+			var times []time.Duration
+			for b.Loop() {
+				for _, dir := range dirs {
+					source := strings.Repeat(load(b, dir, "source.html"), copies)
+					start := time.Now()
+					convert(b, source, false)
+					times = append(times, time.Since(start))
+				}
+			}
+			slices.Sort(times)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(times[len(times)/2].Seconds()*1000, "ms")
+		})
 	}
-	slices.Sort(best)
-	b.ReportMetric(best[len(best)/2].Seconds()*1000, "median-ms/page")
-	b.ReportMetric(best[len(best)-1].Seconds()*1000, "max-ms/page")
 }
