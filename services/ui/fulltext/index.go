@@ -1,22 +1,19 @@
 // Package fulltext searches what was said and done in the sessions.
 //
-// The index is a projection in shards: one SQLite file for each stretch of the
-// log. A word cannot be taken out of FTS4 once its text is gone, so deleting a
-// session removes the shards that it is in, and they are made again.
+// The index is a projection in shards: one file for each stretch of the log. It only
+// names candidates, which the log then confirms. A word cannot be taken out of a shard,
+// so deleting a session removes the shards that it is in, and they are made again.
 package fulltext
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,7 +58,7 @@ func (x *Index) workOff(ctx context.Context, last int64) (int64, error) {
 		if err != nil || head.Seq != last || last-done < backlog {
 			return head.Seq, err
 		}
-		if err := x.use(ctx, head, n, func(shard) error { return nil }); err != nil {
+		if _, err := x.match(ctx, head, n, nil); err != nil {
 			return last, err
 		}
 	}
@@ -72,63 +69,72 @@ func (x *Index) workOff(ctx context.Context, last int64) (int64, error) {
 
 func shardOf(seq int64) int64 { return seq / shardEvents }
 
-// errForeign means that a shard was made from another log, or from a later state of this one.
-var errForeign = errors.New("the search index is of another log")
-
-// use gives read the nth shard, complete up to head. One that is damaged is made again.
-func (x *Index) use(ctx context.Context, head api.Head, n int64, read func(shard) error) error {
+// match returns, in order, the ids of the nth shard's passages that hold every phrase.
+// On the way it makes whatever the shard lacks up to head.
+func (x *Index) match(ctx context.Context, head api.Head, n int64, phrases []phrase) (ids []int64, err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	path := filepath.Join(x.dir, fmt.Sprintf("%d.db", n))
-	attempt := func(s shard) error {
-		if err := x.update(ctx, s, head, n); err != nil {
+	s := openShard(filepath.Join(x.dir, fmt.Sprintf("%d.db", n)))
+	defer s.close()
+	start := max(0, n*shardEvents-1)
+	if s.last(start) > head.Seq { // another search may have got there first
+		if head, err = api.ReadHead.Insist(ctx, x.conn, api.None{}); err != nil {
+			return nil, err
+		}
+	}
+	origin, end, reached := originOf(head.Log), min(head.Seq, (n+1)*shardEvents-1), start
+	s.gather(end)
+	s.cut(func(g segment) bool {
+		if g.Origin != origin || g.After != reached || g.Last > end {
+			return false
+		}
+		found, err := g.match(phrases)
+		ids, reached = append(ids, found...), g.Last
+		return err == nil
+	})
+	err = x.read(ctx, newDraft(origin, s.last(start)), end, func(sealed []byte) error {
+		g, err := s.add(sealed)
+		if err != nil {
 			return err
 		}
-		return read(s)
-	}
-	err := withShard(path, attempt)
-	if _, remote := errors.AsType[*api.Error](err); err == nil || remote || ctx.Err() != nil {
+		found, err := g.match(phrases)
+		ids = append(ids, found...)
 		return err
-	}
-	if err := discard(path); err != nil {
-		return err
-	}
-	return withShard(path, attempt)
+	})
+	return ids, err
 }
 
-func (x *Index) update(ctx context.Context, s shard, head api.Head, n int64) error {
-	log, cursor, err := s.progress()
-	if err == nil && cursor > head.Seq { // another search may have got there first
-		head, err = api.ReadHead.Insist(ctx, x.conn, api.None{})
-	}
-	end := min(head.Seq, (n+1)*shardEvents-1)
-	switch {
-	case err != nil:
-		return err
-	case log != "" && log != head.Log || cursor > head.Seq:
-		return errForeign
-	case cursor == end:
+// read goes on from an empty draft up to end, and gives each segment to take.
+func (x *Index) read(ctx context.Context, d *draft, end int64, take func(sealed []byte) error) error {
+	if d.After == end {
 		return nil
 	}
-	f, err := eventlog.Follow(x.conn, api.Query{After: max(cursor, n*shardEvents-1), Type: searchedTypes()})
+	f, err := eventlog.Follow(x.conn, api.Query{After: d.After, Type: searchedTypes()})
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	return s.extend(head.Log, func(add func(passage) error) (int64, error) {
-		for f.Cursor() < end {
-			records, err := f.Next(ctx)
-			for _, r := range records {
-				for _, p := range passages(r, func(id int64) bool { return id>>placeBits <= end }) {
-					err = cmp.Or(err, add(p))
-				}
+	for f.Cursor() < end {
+		records, err := f.Next(ctx)
+		if err != nil {
+			return err
+		}
+		for _, r := range records {
+			if r.Seq() > end {
+				break
 			}
-			if err != nil {
-				return 0, err
+			if d.full() {
+				if err := take(d.seal(r.Seq() - 1)); err != nil {
+					return err
+				}
+				d = newDraft(d.Origin, d.Last)
+			}
+			for _, p := range passages(r) {
+				d.add(p)
 			}
 		}
-		return end, nil
-	})
+	}
+	return take(d.seal(end))
 }
 
 // Erase removes every shard that may hold a word of the session, whose bodies the log must have erased.
@@ -141,14 +147,11 @@ func (x *Index) Erase(_ context.Context, ref api.SessionRef) (api.None, error) {
 		return api.None{}, nil
 	}
 	for _, file := range files {
-		path := strings.TrimSuffix(filepath.Join(x.dir, file.Name()), "-journal")
-		var ids []int64
-		// A write that was cut short may have left words that no search finds.
-		if _, torn := os.Stat(path + "-journal"); torn == nil || withShard(path, func(s shard) (err error) {
-			ids, err = s.match(sessionWord(ref.Session), math.MaxInt64, 1)
-			return err
-		}) != nil || len(ids) > 0 {
-			err = errors.Join(err, discard(path))
+		path := filepath.Join(x.dir, file.Name())
+		s := openShard(path)
+		holds := s.mayHold(ref.Session)
+		if s.close(); holds {
+			err = errors.Join(err, os.RemoveAll(path))
 		}
 	}
 	return api.None{}, err

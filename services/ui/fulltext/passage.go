@@ -1,7 +1,6 @@
 package fulltext
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/muyu-harness/muyu/shared/event"
@@ -9,7 +8,8 @@ import (
 	"github.com/muyu-harness/muyu/shared/transcript"
 )
 
-// A passage's id is its event's seq, followed by its place among the events that one inherits.
+// A passage's id is its event's seq, followed by its place among the events that one
+// inherits. The agent puts at most 1,000 in one.
 const placeBits = 10
 
 // passage is the text of one event.
@@ -26,22 +26,22 @@ func searchedTypes() string {
 	}, ",")
 }
 
-// passages returns those of a record that wanted accepts.
-func passages(r eventlog.Record, wanted func(id int64) bool) (found []passage) {
+// passages returns the text of a record, or of the events that it carries.
+func passages(r eventlog.Record) (found []passage) {
 	var stored event.Event
-	_ = json.Unmarshal(r, &stored) // the journal stores only events that decode
+	_ = event.Unmarshal(r, &stored) // the journal stores only events that decode
 	events := transcript.Unpack(stored)
 	for i, e := range events[:min(len(events), 1<<placeBits)] {
 		p := passage{id: stored.Seq<<placeBits + int64(i), session: stored.Session, event: e}
-		if !wanted(p.id) {
-			continue
-		}
 		if p.role, p.text = textOf(e); p.text != "" && p.session != "" {
 			found = append(found, p)
 		}
 	}
 	return found
 }
+
+// sessionWord marks a session's passages. No text or query gives a word with that first character.
+func sessionWord(session string) string { return "§" + event.ProjectID(session) }
 
 // textOf leaves out reasoning, which would bury what was said and done.
 func textOf(e event.Event) (role, text string) {

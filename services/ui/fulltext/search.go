@@ -28,19 +28,18 @@ func (x *Index) Search(ctx context.Context, req api.FindRequest) (api.FindReply,
 	if err != nil {
 		return reply, err
 	}
-	expression, limit, below := q.expression(), cmp.Or(req.Limit, defaultHits), cmp.Or(req.Next, math.MaxInt64)
+	phrases, limit, below := q.phrases(), cmp.Or(req.Limit, defaultHits), cmp.Or(req.Next, math.MaxInt64)
 	if req.Session != "" {
-		expression += sessionWord(req.Session)
+		phrases = append(phrases, phrase{{text: sessionWord(req.Session)}})
 	}
 	for n, budget := shardOf(min(head.Seq, below>>placeBits)), limit+maxMisses; n >= 0; n-- {
-		var ids []int64
-		err := x.use(ctx, head, n, func(s shard) (err error) {
-			ids, err = s.match(expression, below, budget)
-			return err
-		})
+		ids, err := x.match(ctx, head, n, phrases)
 		if err != nil {
 			return reply, err
 		}
+		older, _ := slices.BinarySearch(ids, below)
+		ids = ids[:older]
+		slices.Reverse(ids)
 		for batch := range slices.Chunk(ids, batchSize) {
 			hits, err := x.confirm(ctx, q, batch)
 			if err != nil {
@@ -72,7 +71,10 @@ func (x *Index) confirm(ctx context.Context, q query, ids []int64) (map[int64]ap
 	}
 	hits := map[int64]api.FindHit{}
 	for _, r := range records {
-		for _, p := range passages(r, func(id int64) bool { return slices.Contains(ids, id) }) {
+		for _, p := range passages(r) {
+			if !slices.Contains(ids, p.id) {
+				continue
+			}
 			if before, match, after, found := q.snippet(p.text); found {
 				hits[p.id] = api.FindHit{Session: p.session, Event: p.event.ID, Role: p.role, Time: p.event.Time, Before: before, Match: match, After: after}
 			}

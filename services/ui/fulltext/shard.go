@@ -1,94 +1,95 @@
 package fulltext
 
 import (
-	"database/sql"
-	"errors"
-	"net/url"
+	"bytes"
 	"os"
 	"path/filepath"
-
-	_ "github.com/mattn/go-sqlite3" // the driver
-
-	"github.com/muyu-harness/muyu/shared/event"
+	"slices"
 )
 
-// The table keeps no text, only where each word is.
-const schema = `
-	CREATE TABLE IF NOT EXISTS progress (log TEXT NOT NULL, cursor INTEGER NOT NULL);
-	CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts4(words, content="", matchinfo=fts3, order=desc)`
+// smallSegment is the size below which a segment is made again along with the events after it.
+const smallSegment = 1 << 20
 
-// shard is an open file of the index.
-type shard struct{ *sql.DB }
-
-// withShard opens a file for as long as use takes, so an idle index holds no memory.
-func withShard(path string, use func(shard) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	db, err := sql.Open("sqlite3", "file:"+url.PathEscape(path)+"?_cache_size=-512&_mutex=no")
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	if _, err := db.Exec(schema); err != nil {
-		return err
-	}
-	return use(shard{db})
+// shard is an open file of the index: segments, each starting where the one before ends.
+// It is never synced, and a failure to write it is ignored: what is missing or does
+// not pass its checksums is made again, so a full disk only makes searches slower.
+type shard struct {
+	file     *os.File // nil if it cannot be opened; its methods then fail
+	segments []segment
 }
 
-// discard removes a shard, and the journal of a write to it that a crash cut short.
-func discard(path string) error {
-	return errors.Join(os.RemoveAll(path), os.RemoveAll(path+"-journal"))
-}
-
-// progress tells which log the shard is of, and how far it has read.
-func (s shard) progress() (log string, cursor int64, err error) {
-	if err = s.QueryRow(`SELECT log, cursor FROM progress`).Scan(&log, &cursor); errors.Is(err, sql.ErrNoRows) {
-		err = nil
-	}
-	return log, cursor, err
-}
-
-// extend stores what read adds, and the cursor that it returns, together or not at all.
-func (s shard) extend(log string, read func(add func(passage) error) (int64, error)) error {
-	tx, err := s.Begin()
+// openShard reads the starts of the segments, as far as they are whole.
+func openShard(path string) *shard {
+	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
-		return err
+		file, _ = os.Open(path)
 	}
-	defer func() { _ = tx.Rollback() }()
-	insert, err := tx.Prepare(`INSERT INTO passages (docid, words) VALUES (?, ?)`)
-	if err != nil {
-		return err
-	}
-	cursor, err := read(func(p passage) error {
-		_, err := insert.Exec(p.id, words(p.text)+sessionWord(p.session))
-		return err
-	})
-	if err == nil {
-		_, err = tx.Exec(`REPLACE INTO progress (rowid, log, cursor) VALUES (1, ?, ?)`, log, cursor)
-	}
-	if err != nil {
-		return err
-	}
-	return tx.Commit()
-}
-
-// sessionWord marks a session's passages. No text or query gives a word with that first character.
-func sessionWord(session string) string { return "§" + event.ProjectID(session) }
-
-// match returns the ids below a bound of the passages that match, the highest first.
-func (s shard) match(expression string, below int64, limit int) (ids []int64, err error) {
-	rows, err := s.Query(`SELECT docid FROM passages WHERE passages MATCH ? AND docid <= ? ORDER BY docid DESC LIMIT ?`, expression, below-1, limit)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
+	s := &shard{file: file}
+	for {
+		next, err := readSegment(file, s.size())
+		if err != nil {
+			return s
 		}
-		ids = append(ids, id)
+		s.segments = append(s.segments, next)
 	}
-	return ids, rows.Err()
+}
+
+func (s *shard) close() { _ = s.file.Close() }
+
+func (s *shard) size() (size int64) {
+	for _, g := range s.segments {
+		size += g.size()
+	}
+	return size
+}
+
+// cut drops the first segment that is not good, and those after it.
+func (s *shard) cut(good func(segment) bool) {
+	if n := slices.IndexFunc(s.segments, func(g segment) bool { return !good(g) }); n >= 0 {
+		s.segments = s.segments[:n]
+	}
+}
+
+// last is the seq up to which the shard reaches, or start if it is empty.
+func (s *shard) last(start int64) int64 {
+	if len(s.segments) == 0 {
+		return start
+	}
+	return s.segments[len(s.segments)-1].Last
+}
+
+// gather drops the small segments at the end that are no longer than what follows them up to end.
+// So however many searches each add a few events, the segments stay few.
+func (s *shard) gather(end int64) {
+	for _, g := range slices.Backward(s.segments) {
+		if g.size() >= smallSegment || g.Last-g.After > 2*(end-g.Last) {
+			return
+		}
+		s.segments = s.segments[:len(s.segments)-1]
+	}
+}
+
+// add stores a sealed draft in the place of all that follows the segments.
+func (s *shard) add(sealed []byte) (segment, error) {
+	at := s.size()
+	if s.file.Truncate(at) == nil {
+		if _, err := s.file.WriteAt(sealed, at); err != nil {
+			_ = s.file.Truncate(at) // the log needs the room more
+		} else if stored, err := readSegment(s.file, at); err == nil {
+			s.segments = append(s.segments, stored)
+		}
+	}
+	return readSegment(bytes.NewReader(sealed), 0)
+}
+
+// mayHold reports whether a word of the session can be in the file, where a search finds it or not.
+func (s *shard) mayHold(session string) bool {
+	if info, err := s.file.Stat(); err != nil || info.Size() != s.size() {
+		return true
+	}
+	return slices.ContainsFunc(s.segments, func(g segment) bool {
+		found, err := g.find(sought{text: sessionWord(session)})
+		return err != nil || found.size > 0
+	})
 }
