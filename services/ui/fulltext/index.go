@@ -14,9 +14,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/eventlog"
@@ -58,7 +61,7 @@ func (x *Index) workOff(ctx context.Context, last int64) (int64, error) {
 		if err != nil || head.Seq != last || last-done < backlog {
 			return head.Seq, err
 		}
-		if _, err := x.match(ctx, head, n, nil); err != nil {
+		if _, err := x.match(ctx, head, n, &matcher{}); err != nil {
 			return last, err
 		}
 	}
@@ -69,9 +72,9 @@ func (x *Index) workOff(ctx context.Context, last int64) (int64, error) {
 
 func shardOf(seq int64) int64 { return seq / shardEvents }
 
-// match returns, in order, the ids of the nth shard's passages that hold every phrase.
+// match returns, in order, the ids of the nth shard's passages that m finds.
 // On the way it makes whatever the shard lacks up to head.
-func (x *Index) match(ctx context.Context, head api.Head, n int64, phrases []phrase) (ids []int64, err error) {
+func (x *Index) match(ctx context.Context, head api.Head, n int64, m *matcher) (ids []int64, err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	s := openShard(filepath.Join(x.dir, fmt.Sprintf("%d.db", n)))
@@ -88,7 +91,7 @@ func (x *Index) match(ctx context.Context, head api.Head, n int64, phrases []phr
 		if g.Origin != origin || g.After != reached || g.Last > end {
 			return false
 		}
-		found, err := g.match(phrases)
+		found, err := m.match(g)
 		ids, reached = append(ids, found...), g.Last
 		return err == nil
 	})
@@ -97,7 +100,7 @@ func (x *Index) match(ctx context.Context, head api.Head, n int64, phrases []phr
 		if err != nil {
 			return err
 		}
-		found, err := g.match(phrases)
+		found, err := m.match(g)
 		ids = append(ids, found...)
 		return err
 	})
@@ -114,25 +117,38 @@ func (x *Index) read(ctx context.Context, d *draft, end int64, take func(sealed 
 		return err
 	}
 	defer f.Close()
-	for f.Cursor() < end {
-		records, err := f.Next(ctx)
-		if err != nil {
-			return err
+	pages := make(chan []passage, 2)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { // so that the next page is read while this one is indexed
+		defer close(pages)
+		for f.Cursor() < end {
+			records, err := f.Next(ctx)
+			if err != nil {
+				return err
+			}
+			select {
+			case pages <- passages(slices.DeleteFunc(records, func(r eventlog.Record) bool { return r.Seq() > end })):
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			}
 		}
-		for _, r := range records {
-			if r.Seq() > end {
-				break
-			}
-			if d.full() {
-				if err := take(d.seal(r.Seq() - 1)); err != nil {
-					return err
+		return nil
+	})
+	group.Go(func() error {
+		for page := range pages {
+			for _, p := range page {
+				if d.full() && p.seq() > d.lastID>>placeBits {
+					if err := take(d.seal(p.seq() - 1)); err != nil {
+						return err
+					}
 				}
-				d = newDraft(d.Origin, d.Last)
-			}
-			for _, p := range passages(r) {
 				d.add(p)
 			}
 		}
+		return nil
+	})
+	if err := group.Wait(); err != nil {
+		return err
 	}
 	return take(d.seal(end))
 }

@@ -3,85 +3,95 @@ package fulltext
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 )
 
-// occurrences is where the words are that one word of a query finds.
-type occurrences struct {
-	lists []numbers // of gaps
-	size  int
+// matcher finds the passages that hold every one of some phrases. It takes the rarest
+// words first, as far as the sizes of their buckets tell, and so seldom reads the commonest.
+type matcher struct {
+	phrases       []phrase
+	ends, fitting []uint64 // a bit for each place; they are kept from one segment to the next
 }
 
-// match returns, in order, the ids of the passages that hold every phrase.
-func (s segment) match(phrases []phrase) (ids []int64, err error) {
-	found := map[sought]occurrences{}
-	for _, word := range slices.Concat(phrases...) {
-		if _, known := found[word]; !known {
-			if found[word], err = s.find(word); err != nil || found[word].size == 0 {
-				return nil, err
-			}
-		}
+// match returns the ids in order.
+func (m *matcher) match(s segment) (ids []int64, err error) {
+	byRarity := func(a, b sought) int { return cmp.Compare(s.blockSize(a.bucket()), s.blockSize(b.bucket())) }
+	for _, p := range m.phrases {
+		slices.SortFunc(p, byRarity)
 	}
-	for i, p := range phrases {
-		holders, err := s.passagesAt(s.ends(p, found))
+	slices.SortFunc(m.phrases, func(a, b phrase) int { return byRarity(a[0], b[0]) })
+	for i, p := range m.phrases {
+		if found, err := m.findEnds(s, p); !found {
+			return nil, err
+		}
+		holders, err := s.passagesAt(m.ends)
 		if i > 0 {
 			holders = slices.DeleteFunc(holders, func(id int64) bool { _, both := slices.BinarySearch(ids, id); return !both })
 		}
-		if ids = holders; err != nil || len(ids) == 0 {
+		if ids = holders; len(ids) == 0 {
 			return nil, err
 		}
 	}
 	return ids, nil
 }
 
-func (s segment) find(word sought) (o occurrences, err error) {
-	block, err := s.block(bucketOf(word.text))
+// findEnds leaves in m.ends the places at which the phrase ends, if there are any.
+func (m *matcher) findEnds(s segment, p phrase) (found bool, err error) {
+	size := (int(s.Places)+len(p))/64 + 1
+	for i, word := range p {
+		lists, err := s.find(word)
+		if len(lists) == 0 {
+			return false, err
+		}
+		if i == 0 {
+			m.ends, m.fitting = slices.Grow(m.ends[:0], size)[:size], slices.Grow(m.fitting[:0], size)[:size]
+			for n := range m.ends {
+				m.ends[n] = math.MaxUint64
+			}
+		}
+		clear(m.fitting)
+		var left uint64
+		for _, gaps := range lists {
+			left |= narrow(m.fitting, m.ends, gaps, uint64(word.toEnd))
+		}
+		if m.ends, m.fitting = m.fitting, m.ends; left == 0 {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// narrow copies those bits of ends that lie so far after one of the places, and returns 0 if there
+// is none. It reads the varints with no branch, since their lengths cannot be predicted.
+func narrow(fitting, ends []uint64, gaps numbers, end uint64) (left uint64) {
+	var shift uint64
+	for _, b := range gaps {
+		more := uint64(b >> 7)
+		end += uint64(b&0x7f) << (shift % 64)
+		shift = (shift + 7) & -more
+		bit := ends[end/64] & ((1 - more) << (end % 64))
+		fitting[end/64] |= bit
+		left |= bit
+	}
+	return left
+}
+
+// find returns the gaps of each word that is sought.
+func (s segment) find(word sought) (lists []numbers, err error) {
+	block, err := s.block(word.bucket())
 	for text := []byte(word.text); len(block) > 0; {
 		stored, gaps := block.piece(), block.piece()
 		if bytes.HasPrefix(stored, text) && (word.prefix || len(stored) == len(text)) {
-			o.lists, o.size = append(o.lists, gaps), o.size+len(gaps)
+			lists = append(lists, gaps)
 		}
 	}
-	return o, err
-}
-
-// ends has a bit for each place at which the phrase ends, or is nil if there is none.
-// It takes the rarest words first, and so seldom needs the commonest.
-func (s segment) ends(p phrase, found map[sought]occurrences) (ends []uint64) {
-	order := make([]int, len(p))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(found[p[a]].size, found[p[b]].size) })
-	size := (int(s.Places)+len(p))/64 + 1
-	ends, fitting := slices.Repeat([]uint64{1<<64 - 1}, size), make([]uint64, size)
-	for _, i := range order {
-		var left uint64
-		for _, gaps := range found[p[i]].lists {
-			for end := uint64(len(p) - 1 - i); len(gaps) > 0; {
-				gap, size := binary.Uvarint(gaps)
-				gaps, end = gaps[size:], end+gap
-				bit := ends[end/64] & (1 << (end % 64))
-				fitting[end/64] |= bit
-				left |= bit
-			}
-		}
-		if left == 0 {
-			return nil
-		}
-		ends, fitting = fitting, ends
-		clear(fitting)
-	}
-	return ends
+	return lists, err
 }
 
 // passagesAt returns the ids of the passages that have one of the places.
 func (s segment) passagesAt(places []uint64) (ids []int64, err error) {
-	if places == nil {
-		return nil, nil
-	}
 	passages, err := s.block(buckets)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package fulltext
 
 import (
 	"strings"
+	"time"
 
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/eventlog"
@@ -14,10 +15,12 @@ const placeBits = 10
 
 // passage is the text of one event.
 type passage struct {
-	id                  int64
-	session, role, text string
-	event               event.Event
+	id                         int64
+	session, event, role, text string
+	time                       time.Time
 }
+
+func (p passage) seq() int64 { return p.id >> placeBits }
 
 func searchedTypes() string {
 	return strings.Join([]string{
@@ -26,15 +29,17 @@ func searchedTypes() string {
 	}, ",")
 }
 
-// passages returns the text of a record, or of the events that it carries.
-func passages(r eventlog.Record) (found []passage) {
-	var stored event.Event
-	_ = event.Unmarshal(r, &stored) // the journal stores only events that decode
-	events := transcript.Unpack(stored)
-	for i, e := range events[:min(len(events), 1<<placeBits)] {
-		p := passage{id: stored.Seq<<placeBits + int64(i), session: stored.Session, event: e}
-		if p.role, p.text = textOf(e); p.text != "" && p.session != "" {
-			found = append(found, p)
+// passages returns the text of each record, or of the events that it carries.
+func passages(records []eventlog.Record) (found []passage) {
+	for _, r := range records {
+		var stored event.Event
+		_ = event.Unmarshal(r, &stored) // the journal stores only events that decode
+		events := transcript.Unpack(stored)
+		for i, e := range events[:min(len(events), 1<<placeBits)] {
+			p := passage{id: stored.Seq<<placeBits + int64(i), session: stored.Session, event: e.ID, time: e.Time}
+			if p.role, p.text = textOf(e); p.text != "" && p.session != "" {
+				found = append(found, p)
+			}
 		}
 	}
 	return found

@@ -1,6 +1,7 @@
 package fulltext
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -33,23 +34,26 @@ func parse(text string) (query, error) {
 	return q, nil
 }
 
-// phrase is the words of a term, which must follow one another.
+// phrase is the words of a term, which a text must have one after another.
 type phrase []sought
 
 type sought struct {
 	text   string
 	prefix bool
+	toEnd  int // how many words of its phrase follow it
 }
+
+func (w sought) bucket() int { return bucketOf([]byte(w.text)) }
 
 func (q query) phrases() (phrases []phrase) {
 	for _, term := range q {
 		var p phrase
-		for word := range words(term) {
-			p = append(p, sought{text: string(word)})
+		all := slices.Collect(words(term))
+		for i, word := range all {
+			toEnd := len(all) - 1 - i
+			p = append(p, sought{text: word, toEnd: toEnd, prefix: toEnd == 0 && utf8.RuneCountInString(word) >= minPrefix})
 		}
 		if len(p) > 0 {
-			last := &p[len(p)-1]
-			last.prefix = utf8.RuneCountInString(last.text) >= minPrefix
 			phrases = append(phrases, p)
 		}
 	}

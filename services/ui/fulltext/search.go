@@ -28,12 +28,12 @@ func (x *Index) Search(ctx context.Context, req api.FindRequest) (api.FindReply,
 	if err != nil {
 		return reply, err
 	}
-	phrases, limit, below := q.phrases(), cmp.Or(req.Limit, defaultHits), cmp.Or(req.Next, math.MaxInt64)
+	m, limit, below := &matcher{phrases: q.phrases()}, cmp.Or(req.Limit, defaultHits), cmp.Or(req.Next, math.MaxInt64)
 	if req.Session != "" {
-		phrases = append(phrases, phrase{{text: sessionWord(req.Session)}})
+		m.phrases = append(m.phrases, phrase{{text: sessionWord(req.Session)}})
 	}
 	for n, budget := shardOf(min(head.Seq, below>>placeBits)), limit+maxMisses; n >= 0; n-- {
-		ids, err := x.match(ctx, head, n, phrases)
+		ids, err := x.match(ctx, head, n, m)
 		if err != nil {
 			return reply, err
 		}
@@ -70,14 +70,12 @@ func (x *Index) confirm(ctx context.Context, q query, ids []int64) (map[int64]ap
 		return nil, err
 	}
 	hits := map[int64]api.FindHit{}
-	for _, r := range records {
-		for _, p := range passages(r) {
-			if !slices.Contains(ids, p.id) {
-				continue
-			}
-			if before, match, after, found := q.snippet(p.text); found {
-				hits[p.id] = api.FindHit{Session: p.session, Event: p.event.ID, Role: p.role, Time: p.event.Time, Before: before, Match: match, After: after}
-			}
+	for _, p := range passages(records) {
+		if !slices.Contains(ids, p.id) {
+			continue
+		}
+		if before, match, after, found := q.snippet(p.text); found {
+			hits[p.id] = api.FindHit{Session: p.session, Event: p.event, Role: p.role, Time: p.time, Before: before, Match: match, After: after}
 		}
 	}
 	return hits, nil

@@ -28,7 +28,7 @@ func candidates(file []byte, q query) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.match(q.phrases())
+	return (&matcher{phrases: q.phrases()}).match(s)
 }
 
 // find indexes a text, and returns the snippet that a query gives, with the match in brackets.

@@ -1,10 +1,12 @@
 package fulltext
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/muyu-harness/muyu/shared/event"
@@ -44,13 +46,24 @@ var errDamaged = errors.New("the search index is damaged")
 func originOf(log string) [16]byte { return [16]byte([]byte(event.ProjectID("1 " + log))) }
 
 // bucketOf keeps together all the words that a query's prefix can find.
-func bucketOf(word string) int {
+func bucketOf(word []byte) int {
 	end := 0
 	for range minPrefix {
-		_, size := utf8.DecodeRuneInString(word[end:])
+		_, size := utf8.DecodeRune(word[end:])
 		end += size
 	}
-	return int(crc32.ChecksumIEEE([]byte(word[:end])) % buckets)
+	return int(crc32.ChecksumIEEE(word[:end]) % buckets)
+}
+
+func encode(h header, blocks [][]byte) []byte {
+	start, _ := binary.Append(make([]byte, 4, tableEnd), binary.LittleEndian, h) // a header has a fixed size
+	end := 0
+	for _, block := range blocks {
+		end += len(block)
+		start = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(start, uint32(end)), crc32.ChecksumIEEE(block))
+	}
+	binary.LittleEndian.PutUint32(start, crc32.ChecksumIEEE(start[4:]))
+	return bytes.Join(slices.Insert(blocks, 0, start), nil)
 }
 
 // readSegment reads the start of the segment that is at an offset.
@@ -75,10 +88,15 @@ func (s segment) entry(block int) (end int64, checksum uint32) {
 	return int64(binary.LittleEndian.Uint32(s.table[8*block:])), binary.LittleEndian.Uint32(s.table[8*block+4:])
 }
 
-func (s segment) block(n int) (numbers, error) {
+func (s segment) blockSize(n int) int64 {
 	start, _ := s.entry(n - 1)
+	end, _ := s.entry(n)
+	return end - start
+}
+
+func (s segment) block(n int) (numbers, error) {
 	end, checksum := s.entry(n)
-	return readChecked(s.blocks, start, end-start, func(b []byte) bool { return crc32.ChecksumIEEE(b) == checksum })
+	return readChecked(s.blocks, end-s.blockSize(n), s.blockSize(n), func(b []byte) bool { return crc32.ChecksumIEEE(b) == checksum })
 }
 
 func readChecked(file io.ReaderAt, at, size int64, whole func([]byte) bool) ([]byte, error) {
@@ -103,8 +121,4 @@ func (b *numbers) piece() (piece numbers) {
 	size := b.next()
 	piece, *b = (*b)[:size], (*b)[size:]
 	return piece
-}
-
-func appendPiece[T string | []byte](b []byte, piece T) []byte {
-	return append(binary.AppendUvarint(b, uint64(len(piece))), piece...)
 }

@@ -90,6 +90,6 @@ func (s *shard) mayHold(session string) bool {
 	}
 	return slices.ContainsFunc(s.segments, func(g segment) bool {
 		found, err := g.find(sought{text: sessionWord(session)})
-		return err != nil || found.size > 0
+		return err != nil || len(found) > 0
 	})
 }

@@ -2,6 +2,7 @@ package fulltext
 
 import (
 	"iter"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -16,26 +17,41 @@ func unspaced(r rune) bool {
 
 func spells(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// words gives text as the index sees it: words in lower case, each valid only until the next.
-// A Chinese character is a word of its own, so a Chinese word of any length is found as a phrase.
-func words(text string) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		word := make([]byte, 0, maxWord+utf8.UTFMax)
-		for _, r := range text {
-			alone := unspaced(r)
-			if !alone && spells(r) {
-				if len(word) < maxWord {
-					word = utf8.AppendRune(word, unicode.ToLower(r))
-				}
-				continue
-			}
-			if len(word) > 0 && !yield(word) || alone && !yield(utf8.AppendRune(word[:0], r)) {
+// words gives text as the index sees it: words in lower case. A Chinese character
+// is a word of its own, so a Chinese word of any length is found as a phrase.
+func words(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := strings.ToLower(text); rest != ""; {
+			word, size := firstWord(rest)
+			if rest = rest[size:]; word != "" && !yield(word) {
 				return
 			}
-			word = word[:0]
-		}
-		if len(word) > 0 {
-			yield(word)
 		}
 	}
+}
+
+// firstWord returns the word with which text starts, if any, and how much to pass over for the next.
+func firstWord(text string) (word string, size int) {
+	for at, r := range text {
+		switch {
+		case 'a' <= r && r <= 'z' || '0' <= r && r <= '9':
+		case unspaced(r) && at == 0:
+			return text[:utf8.RuneLen(r)], utf8.RuneLen(r)
+		case unspaced(r):
+			return shortened(text[:at]), at
+		case !spells(r):
+			_, size := utf8.DecodeRuneInString(text[at:])
+			return shortened(text[:at]), at + size
+		}
+	}
+	return shortened(text), len(text)
+}
+
+func shortened(word string) string {
+	for end := maxWord; end < len(word); end++ {
+		if utf8.RuneStart(word[end]) {
+			return word[:end]
+		}
+	}
+	return word
 }
