@@ -3,7 +3,6 @@ package ui
 import (
 	"embed"
 	"io/fs"
-	"mime"
 	"net/http"
 	"path"
 	"strings"
@@ -41,6 +40,22 @@ func serveAsset(file string) echo.HandlerFunc {
 		if header.Set("Cache-Control", "no-cache"); strings.HasPrefix(file, "dist/assets/") { // named by their content
 			header.Set("Cache-Control", "max-age=31536000, immutable")
 		}
-		return c.Blob(http.StatusOK, mime.TypeByExtension(path.Ext(file)), content)
+		return c.Blob(http.StatusOK, contentType(file), content)
 	}
+}
+
+// contentType does not ask package mime, which takes the types of Windows' registry.
+// Some programs put wrong ones there, and a browser then refuses the file.
+func contentType(file string) string {
+	switch extension := path.Ext(file); extension {
+	case ".html", ".css":
+		return "text/" + extension[1:] + "; charset=utf-8"
+	case ".js":
+		return "text/javascript; charset=utf-8"
+	case ".json":
+		return "application/json"
+	case ".svg":
+		return "image/svg+xml"
+	}
+	return "text/plain; charset=utf-8"
 }

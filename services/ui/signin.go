@@ -16,6 +16,9 @@ import (
 
 const codeLife = 10 * time.Minute
 
+// passed asks both clocks: the monotonic one stops while a laptop sleeps, and the other can be set back.
+func passed(at time.Time) bool { return time.Now().After(at) || time.Now().After(at.Round(0)) }
+
 // serveSignIn trades one-time codes for the owner's token, so that the token
 // itself is never in a URL, an argument list or a browser's history.
 func serveSignIn(server *httpd.Server, conn *api.Conn, token string) {
@@ -25,7 +28,7 @@ func serveSignIn(server *httpd.Server, conn *api.Conn, token string) {
 	api.CreateSignIn.Handle(conn, func(context.Context, api.None) (api.SignIn, error) {
 		mu.Lock()
 		defer mu.Unlock()
-		maps.DeleteFunc(expiry, func(_ string, at time.Time) bool { return time.Now().After(at) })
+		maps.DeleteFunc(expiry, func(_ string, at time.Time) bool { return passed(at) })
 		code := rand.Text()
 		expiry[code] = time.Now().Add(codeLife)
 		return api.SignIn{URL: "http://" + server.Addr() + "/#code=" + code}, nil
@@ -39,7 +42,7 @@ func serveSignIn(server *httpd.Server, conn *api.Conn, token string) {
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		if time.Now().After(expiry[req.Code]) {
+		if passed(expiry[req.Code]) {
 			return api.Errorf(api.Unauthorized, "this sign-in link is used up or too old; run `muyu open`")
 		}
 		delete(expiry, req.Code)
