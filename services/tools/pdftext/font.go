@@ -5,6 +5,7 @@ import (
 
 	"github.com/ledongthuc/pdf"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/traditionalchinese"
@@ -33,6 +34,7 @@ func (d *document) loadFont(v pdf.Value) *font {
 		f.loadWidthRanges(glyphs.Key("W"))
 	} else {
 		f.simple = (&pdf.Font{V: v}).Encoder()
+		f.loadBase(v.Key("Encoding").Key("BaseEncoding").Name())
 		scale := 1.0
 		if matrix := v.Key("FontMatrix"); matrix.Len() > 0 { // a Type 3 font has units of its own
 			scale = 1000 * matrix.Index(0).Float64()
@@ -43,6 +45,16 @@ func (d *document) loadFont(v pdf.Value) *font {
 		d.interpret(v.Key("ToUnicode"), f.unicodeLoader(v))
 	}
 	return f
+}
+
+// loadBase maps the codes that a font's Differences leave alone, which the library takes for Latin-1.
+func (f *font) loadBase(name string) {
+	base := map[string]*charmap.Charmap{"WinAnsiEncoding": charmap.Windows1252, "MacRomanEncoding": charmap.Macintosh}[name]
+	for c := 0x80; c <= 0xff && base != nil; c++ {
+		if f.simple.Decode(string([]byte{byte(c)})) == string(rune(c)) {
+			f.unicode[c] = string(base.DecodeByte(byte(c)))
+		}
+	}
 }
 
 func predefined(name string) encoding.Encoding {

@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -18,7 +18,7 @@ const (
 	maxPages    = 50_000
 	maxNesting  = 32        // of the list of pages, and of forms
 	maxUnpacked = 256 << 20 // bytes of drawing in a document
-	maxStream   = 64 << 20
+	maxStream   = 32 << 20  // in a page, a form or a font
 )
 
 // excess is a panic that ends the whole document, where damage ends only a page.
@@ -27,6 +27,7 @@ type excess string
 // document is what the pages share.
 type document struct {
 	fonts           map[string]*font
+	inlineImage     *regexp.Regexp
 	pages, unpacked int64
 }
 
@@ -38,7 +39,7 @@ func Extract(data []byte) (title, text string, err error) {
 			err = fmt.Errorf("%v", cause)
 		}
 	}()
-	doc, err := pdf.NewReader(bytes.NewReader(data), int64(len(data)))
+	doc, err := open(data)
 	if errors.Is(err, pdf.ErrInvalidPassword) {
 		return "", "", errors.New("it needs a password")
 	}
@@ -46,7 +47,7 @@ func Extract(data []byte) (title, text string, err error) {
 		return "", "", err
 	}
 	var pages []string
-	d, found := &document{fonts: map[string]*font{}}, false
+	d, found := &document{fonts: map[string]*font{}, inlineImage: regexp.MustCompile(inlineImage)}, false
 	d.eachPage(doc.Trailer().Key("Root").Key("Pages"), maxNesting, func(page pdf.Page) {
 		text, damaged := d.pageText(page)
 		found = found || text != ""
@@ -59,6 +60,15 @@ func Extract(data []byte) (title, text string, err error) {
 		return "", "", err
 	}
 	return doc.Trailer().Key("Info").Key("Title").Text(), strings.Join(pages, "\n\n"), nil
+}
+
+// open hides from the library what other readers do not mind: version 2.0, and bytes after the end.
+func open(data []byte) (*pdf.Reader, error) {
+	const header, end = "%PDF-1.7\n", "%%EOF"
+	if last := bytes.LastIndex(data, []byte(end)); last > len(header) && bytes.HasPrefix(data, []byte("%PDF-")) {
+		data = append([]byte(header), data[len(header):last+len(end)]...)
+	}
+	return pdf.NewReader(bytes.NewReader(data), int64(len(data)))
 }
 
 // eachPage walks the page tree once; the library's Page(n) starts from the root each time.
@@ -77,21 +87,6 @@ func (d *document) eachPage(node pdf.Value, depth int, visit func(pdf.Page)) {
 	for i := range kids.Len() {
 		d.eachPage(kids.Index(i), depth-1, visit)
 	}
-}
-
-// interpret measures a stream before it is parsed, which takes a hundred times as long.
-func (d *document) interpret(content pdf.Value, do func(stack *pdf.Stack, op string)) {
-	streams := []pdf.Value{content}
-	for i := range content.Len() {
-		streams = append(streams, content.Index(i))
-	}
-	for _, stream := range streams {
-		size, _ := io.CopyN(io.Discard, stream.Reader(), maxStream+1) // the parser meets any error again
-		if d.unpacked += size; size > maxStream || d.unpacked > maxUnpacked {
-			panic(excess(fmt.Sprintf("it unpacks to more than %d MB in one part or %d MB in all, and may be a compression bomb", maxStream>>20, maxUnpacked>>20)))
-		}
-	}
-	pdf.Interpret(content, do)
 }
 
 func (d *document) pageText(page pdf.Page) (text string, err error) {

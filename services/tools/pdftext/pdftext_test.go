@@ -27,7 +27,7 @@ func onePage(content string) []byte {
 	return file(
 		"<</Type/Pages/Count 1/Kids[3 0 R]>>",
 		`<</Type/Page/Contents 4 0 R/Resources<</XObject<</Form 6 0 R>>/Font<<
-			/Latin<</Subtype/Type1/Encoding<</Differences[1/fi]>>>>
+			/Latin<</Subtype/Type1/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[1/fi]>>>>
 			/Mapped<</Subtype/Type0/Encoding/Identity-H/ToUnicode 5 0 R/DescendantFonts[<</DW 100/W[1[1000] 2 3 1000]>>]>>
 			/GBK<</Subtype/Type0/Encoding/GBK-EUC-H>> >> >> >>`,
 		stream("", content),
@@ -40,9 +40,11 @@ func onePage(content string) []byte {
 
 func TestText(t *testing.T) {
 	for content, want := range map[string]string{
-		`BT /Latin 10 Tf [(W) 80 (ord) -300 (\001sh)] TJ 0 -12 Td (next) Tj 0 -30 Td (far) Tj ET`: "Word fish\nnext\n\nfar",
-		`BT /Latin 10 Tf 12 TL (a) Tj (b) ' ET BT 1 0 0 1 5 -12 Tm (c) Tj ET`:                     "a\nbc",
-		`BT /Mapped 10 Tf <0001> Tj 10 0 Td <0003> Tj 10 0 Td <0004> Tj 6 0 Td <0004> Tj ET`:      "木鱼A A",
+		`BT /Latin 10 Tf [(W) 80 (ord) -300 (\001sh)] TJ 0 -12 Td (next) Tj 0 -30 Td (far) Tj ET`:       "Word fish\nnext\n\nfar",
+		`BT /Latin 10 Tf 12 TL (a) Tj (b) ' ET BT 1 0 0 1 5 -12 Tm (c) Tj ET`:                           "a\nbc",
+		`BT /Mapped 10 Tf <0001> Tj 10 0 Td <0003> Tj 10 0 Td <0004> Tj 6 0 Td <0004> Tj ET`:            "木鱼A A",
+		`BT /Latin 10 Tf (it\222s \2005) Tj ET`:                                                         "it’s €5",
+		"BT /Latin 10 Tf (BI/ETL) Tj BI /W 2/H 2/BPC 8/CS/G ID \x80)(\xff EI 0 -12 Td (after) Tj":       "BI/ETL\nafter",
 		`BT /GBK 10 Tf <c4bed3e3> Tj ET`:                                                                "木鱼",
 		`BT /Latin 10 Tf /Span<</ActualText(real)>> BDC (x) Tj (y) Tj EMC (!) Tj ET`:                    "real!",
 		`q 0 1 -1 0 0 0 cm BT /Latin 10 Tf (up) Tj 10 0 Td (ward) Tj ET Q q 1 0 0 1 0 99 cm /Form Do Q`: "upward\n\ninside",
@@ -100,5 +102,14 @@ func TestTextInDeepFormsIsKept(t *testing.T) {
 	}
 	if _, got, err := Extract(file(append(objects, stream("/Subtype/Form", "/F 9 Tf (deep) Tj"))...)); got != "[Page 1]\ndeep" {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestFilesAsOtherWritersMakeThem(t *testing.T) {
+	parts := string(file("<</Kids[3 0 R]>>", "<</Type/Page/Contents[4 0 R 5 0 R 6 0 R]>>", stream("", "/F 9 Tf (a) Tj"), stream("", "ET [(b)"), stream("", "(c)] TJ")))
+	for _, data := range []string{parts, strings.Replace(parts, "1.4", "2.0", 1), parts + strings.Repeat("\x00", 500)} {
+		if _, got, err := Extract([]byte(data)); got != "[Page 1]\nabc" {
+			t.Errorf("got %q, %v", got, err)
+		}
 	}
 }
