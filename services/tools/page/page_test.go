@@ -24,6 +24,8 @@ func TestMarkdown(t *testing.T) {
 		{"bare pre", "<div class=highlight-python><pre><span class=linenos>1</span>a_b *c*\n\n\n  &lt;d>\n</pre></div>", "```python\na_b *c*\n\n\n  <d>\n```"},
 		{"lines as elements", "<pre><div>a<br></div><div><br></div><div>b</div>\n<div>```</div></pre>", "``````\na\n\nb\n```\n``````"},
 		{"code in a quote", "<blockquote><p>See</p><pre>a\nb</pre></blockquote>", "> See\n> \n> ```\n> a\n> b\n> ```"},
+		{"deep quotes", strings.Repeat("<blockquote>", 500) + "a", strings.Repeat("> ", maxIndents) + "a"},
+		{"deep lists", strings.Repeat("<ul><li>", 250) + "a", strings.Repeat("- ", maxIndents) + "a"},
 		{"linked line numbers", "<pre><a href=#1 id=1>1</a>a\n<a href=#2 id=2>2</a>b</pre>", "```\na\nb\n```"},
 		{"gutter", "<table><tr><td class=linenos><pre>1\n2</pre><td><pre>a\nb</pre></table>", "```\na\nb\n```"},
 		{"table", `<table><caption>Keys</caption><tr><th>A<th>B<th>C<tr><td rowspan=2>x<td colspan=2><code>a|b</code><tr><td><ul><li>1<li>2</ul><td>|</table>`,

@@ -33,6 +33,24 @@ func tidy(doc *html.Node) {
 		// A byte order mark, which the decoders pass on, is parsed as text.
 		return n.Type == html.CommentNode || n.Type == html.TextNode && strings.TrimRight(n.Data, " \n") == "\ufeff"
 	})
+	flatten(doc, maxIndents)
+}
+
+// maxIndents is how deeply lists and quotes nest. Each level copies and lengthens every line within it.
+const maxIndents = 16
+
+// flatten makes plain blocks of the lists and quotes below so many others.
+func flatten(parent *html.Node, indents int) {
+	for n := range parent.ChildNodes() {
+		left := indents
+		if is(atom.Blockquote, atom.Ul, atom.Ol)(n) {
+			left--
+		}
+		if left < 0 && is(atom.Blockquote, atom.Ul, atom.Ol, atom.Li)(n) {
+			n.DataAtom, n.Data = atom.Div, "div"
+		}
+		flatten(n, left)
+	}
 }
 
 func isHeading(n *html.Node) bool {
