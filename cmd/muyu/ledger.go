@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"strings"
 
@@ -35,7 +34,7 @@ func (l ledgerCommand) Run(ctx context.Context, cfg config.Config) error {
 			return terminal.WriteJSON(os.Stdout, reply)
 		}
 		var ledger api.LedgerReport
-		if err := json.Unmarshal(reply, &ledger); err != nil {
+		if err := event.Unmarshal(reply, &ledger); err != nil {
 			return err
 		}
 		if l.CSV {

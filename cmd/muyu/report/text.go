@@ -95,11 +95,14 @@ func writeTable(w io.Writer, table [][]string) {
 	}
 	fmt.Fprintln(w)
 	for _, row := range table {
-		line := fmt.Sprintf("%-*s", widths[0], row[0])
-		for i := 1; i < last; i++ {
-			line += fmt.Sprintf("  %*s", widths[i], row[i])
+		for i, width := range widths {
+			if padding := strings.Repeat(" ", width-utf8.RuneCountInString(row[i])); i == 0 {
+				row[i] += padding
+			} else {
+				row[i] = padding + row[i]
+			}
 		}
-		fmt.Fprintln(w, strings.TrimRight(line+"  "+row[last], " "))
+		fmt.Fprintln(w, strings.TrimRight(strings.Join(row, "  "), " "))
 	}
 }
 
