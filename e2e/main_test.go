@@ -22,9 +22,16 @@ const patience = 60 * time.Second
 // binary is the path of muyu, built once for all tests.
 var binary string
 
+// builtVariable gives that path to a test that is run again in a process of its own.
+const builtVariable = "TEST_BUILT_MUYU"
+
 func TestMain(m *testing.M) {
 	if route, isNode := os.LookupEnv("NATS_NODE_ROUTE"); isNode {
 		natsNode(route)
+		return
+	}
+	if binary = os.Getenv(builtVariable); binary != "" {
+		m.Run()
 		return
 	}
 	dir, err := os.MkdirTemp("", "muyu-e2e-")

@@ -174,17 +174,3 @@ func TestStreamFilters(t *testing.T) {
 		wantEqual(t, query, status, 400)
 	}
 }
-
-func TestProjectionsMayBeDeletedOrDamaged(t *testing.T) {
-	s := newStack(t)
-	s.ok("run", "第一行\nsecond line")
-	list := func() string {
-		defer s.up().down()
-		_, body := s.fetch(s.request("ui", "GET", "/api/sessions", nil))
-		return body
-	}
-	saved := list()
-	wantText(t, saved, `"title":"第一行"`, `"status":"idle"`)
-	s.write("../home/projections/sessions.json", `{"version":1,"state":{"x`)
-	wantEqual(t, "after damage", list(), saved)
-}

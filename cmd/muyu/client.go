@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
+	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -42,6 +44,7 @@ func withClient(ctx context.Context, cfg config.Config, use func(context.Context
 	defer c.Close()
 
 	ctx, cancel := context.WithCancelCause(ctx)
+	defer api.OnFault(c.Conn, heedFaults(cancel))()
 	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
@@ -52,12 +55,25 @@ func withClient(ctx context.Context, cfg config.Config, use func(context.Context
 		}
 	}()
 	err = use(ctx, c)
-	if err != nil && !errors.Is(err, exitInterrupted) && errors.Is(context.Cause(ctx), errStackGone) {
-		err = errStackGone
+	if cause := context.Cause(ctx); err != nil && !errors.Is(err, exitInterrupted) && (errors.Is(cause, errStackGone) || api.Is(cause, api.Damaged)) {
+		err = cause
 	}
 	cancel(nil)
 	<-watched
 	return err
+}
+
+// heedFaults ends a command if the log is damaged, and says once why it waits while the log cannot be written.
+func heedFaults(end context.CancelCauseFunc) func(*api.Error) {
+	var last time.Time
+	return func(fault *api.Error) {
+		if fault.Code == api.Damaged {
+			end(fault)
+		} else if time.Since(last) > connectWait {
+			fmt.Fprintf(os.Stderr, "Work is waiting: %s, and it goes on by itself.\n", terminal.Text(fault.Message))
+		}
+		last = time.Now()
+	}
 }
 
 func connect(ctx context.Context, cfg config.Config) (*client, error) {

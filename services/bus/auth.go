@@ -30,7 +30,7 @@ func permissions(scope api.Scope) *server.Permissions {
 	}
 	subscribe := []string{scope.Inbox() + ".>"}
 	if scope.Allows(api.Read) {
-		subscribe = append(subscribe, api.EventsPrefix+">", api.HeadSubject, live.Prefix+">", api.SignalPrefix+">")
+		subscribe = append(subscribe, api.EventsPrefix+">", api.CommitSubject, api.HeadSubject, api.FaultSubject, live.Prefix+">", api.SignalPrefix+">")
 	}
 	// Users' programs may answer what they are sent, in as many frames as it takes.
 	answer := &server.ResponsePermission{MaxMsgs: 1024, Expires: time.Minute}

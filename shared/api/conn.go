@@ -38,6 +38,7 @@ func Connect(ctx context.Context, url string, scope Scope, log *slog.Logger, opt
 	c := &Conn{log: log, expected: map[string]*receipt{}, reconnected: make(chan struct{})}
 	options = append(options, nats.CustomInboxPrefix(scope.Inbox()),
 		nats.ReconnectWait(25*time.Millisecond), nats.ReconnectJitter(0, 0), nats.MaxReconnects(-1),
+		nats.IgnoreAuthErrorAbort(), // or two refusals in a row would end the connection for good
 		// A buffer would deliver requests that their senders have given up on.
 		nats.ReconnectBufSize(-1),
 		nats.DisconnectErrHandler(func(*nats.Conn, error) { c.abandonReplies() }),

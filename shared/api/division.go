@@ -17,13 +17,13 @@ func (c *Conn) Divide(d Division) { c.division = d }
 type handler func(context.Context, []byte) ([]byte, error)
 
 // divided returns where, and with what, this instance serves an operation.
-func (c *Conn) divided(s Spec, own handler) (Spec, handler) {
+func (c *Conn) divided(s *Spec, own handler) (*Spec, handler) {
 	d := c.division
 	switch {
 	case s.Owner != d.Service:
 		return s, own
 	case d.Self != "":
-		return s.at(d.Self), own
+		return at(s, d.Self), own
 	}
 	return s, func(ctx context.Context, request []byte) ([]byte, error) {
 		name, err := d.Route(ctx, request)
@@ -32,7 +32,7 @@ func (c *Conn) divided(s Spec, own handler) (Spec, handler) {
 		} else if name == "" {
 			return own(ctx, request)
 		}
-		other := s.at(name)
+		other := at(s, name)
 		other.Owner += " " + name
 		return other.Forward(ctx, c, request)
 	}

@@ -19,6 +19,7 @@ const (
 	Stale        Code = "stale"       // a newer agent has taken over
 	Absent       Code = "absent"      // nobody serves the operation: it was not delivered
 	Unavailable  Code = "unavailable" // no answer, or a passing fault: it may have been carried out
+	Damaged      Code = "damaged"     // the log is, and takes no more events
 	Internal     Code = "internal"
 )
 

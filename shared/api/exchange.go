@@ -3,7 +3,9 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,12 +21,18 @@ import (
 const (
 	frameHeader  = "Muyu-Frame"
 	frameMore    = "more"    // further frames follow
-	frameLast    = "last"    // the last or only frame of a request
+	frameLast    = "last"    // the last frame, or the only one of a request
 	frameNext    = "next"    // send the request's other frames to this message's reply subject
 	frameWorking = "working" // the handler is still running
 	frameError   = "error"   // the reply is a Failure
 
+	// sizeHeader is the whole length of a message of several frames. NATS drops
+	// what it has for a client that is far behind, and tells nobody.
+	sizeHeader = "Muyu-Size"
+
 	frameSize = 512 << 10
+	// maxSubject keeps a message's first line well within the 4 KiB at which NATS ends the connection for good.
+	maxSubject = 1024
 	// MaxMessage is the largest request.
 	MaxMessage = 64 << 20
 
@@ -35,20 +43,18 @@ const (
 // receipt collects the frames that arrive on one reply subject.
 type receipt struct {
 	subject string
-	rest    []byte        // what is still to be sent of the request
-	data    []byte        // what has arrived
-	alive   chan struct{} // a frame came
+	request []byte // of which only the first frame may have been sent
+	data    []byte // what has arrived
+	silence *time.Timer
 	done    chan error
 }
 
-func (c *Conn) expect(rest, data []byte) *receipt {
+func (c *Conn) expect(peer string, request, data []byte) *receipt {
+	// The subject is random, so that a peer who sees one cannot answer the others.
+	r := &receipt{subject: c.inbox + strconv.FormatUint(rand.Uint64(), 36), request: request, data: data, done: make(chan error, 1)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// The subject is random, so that a peer who sees one cannot answer the others.
-	r := &receipt{
-		subject: c.inbox + strconv.FormatUint(rand.Uint64(), 36), rest: rest, data: data,
-		alive: make(chan struct{}, 1), done: make(chan error, 1),
-	}
+	r.silence = time.AfterFunc(silenceLimit, func() { c.settle(r, Errorf(Unavailable, "the %s does not answer; see `muyu status`", peer)) })
 	c.expected[r.subject] = r
 	return r
 }
@@ -79,6 +85,10 @@ func (c *Conn) receiveFrame(msg *nats.Msg) {
 	if r == nil {
 		return
 	}
+	var size int
+	if given := msg.Header.Get(sizeHeader); given != "" {
+		size, _ = strconv.Atoi(given)
+	}
 	switch kind := msg.Header.Get(frameHeader); {
 	case msg.Header.Get("Status") == "503":
 		c.settle(r, Errorf(Absent, "nobody is listening"))
@@ -87,19 +97,20 @@ func (c *Conn) receiveFrame(msg *nats.Msg) {
 		_ = json.Unmarshal(msg.Data, &failure) // otherwise the text itself is the message
 		c.settle(r, failure.Error)
 	case kind == frameNext:
-		c.sendFrames(msg.Reply, r.rest)
+		c.sendFrames(msg.Reply, r.request, min(frameSize, len(r.request)))
+		r.silence.Reset(silenceLimit)
 	case kind == frameWorking:
-	case len(r.data)+len(msg.Data) > MaxMessage:
+		r.silence.Reset(silenceLimit)
+	case size > MaxMessage || len(r.data)+len(msg.Data) > MaxMessage:
 		c.settle(r, tooLarge())
 	case kind == frameMore:
-		r.data = append(r.data, msg.Data...)
+		r.data = append(slices.Grow(r.data, max(0, size-len(r.data))), msg.Data...)
+		r.silence.Reset(silenceLimit)
+	case size != 0 && size != len(r.data)+len(msg.Data):
+		c.settle(r, Errorf(Unavailable, "the bus lost part of a message; try again"))
 	default:
 		r.data = append(r.data, msg.Data...)
 		c.settle(r, nil)
-	}
-	select {
-	case r.alive <- struct{}{}:
-	default:
 	}
 }
 
@@ -108,24 +119,17 @@ func tooLarge() error {
 }
 
 // await returns all that arrives for r.
-func (c *Conn) await(ctx context.Context, r *receipt, peer string) ([]byte, error) {
-	silence := time.NewTimer(silenceLimit)
-	defer silence.Stop()
-	for {
-		select {
-		case err := <-r.done:
-			if err != nil {
-				return nil, err
-			}
-			return r.data, nil
-		case <-r.alive:
-			silence.Reset(silenceLimit)
-		case <-silence.C:
-			c.settle(r, Errorf(Unavailable, "the %s does not answer; see `muyu status`", peer))
-		case <-ctx.Done():
-			c.settle(r, nil)
-			return nil, context.Cause(ctx)
+func (c *Conn) await(ctx context.Context, r *receipt) ([]byte, error) {
+	defer r.silence.Stop()
+	select {
+	case err := <-r.done:
+		if err != nil {
+			return nil, err
 		}
+		return r.data, nil
+	case <-ctx.Done():
+		c.settle(r, nil)
+		return nil, context.Cause(ctx)
 	}
 }
 
@@ -133,31 +137,42 @@ func frame(subject, kind string, data []byte) *nats.Msg {
 	return &nats.Msg{Subject: subject, Header: nats.Header{frameHeader: {kind}}, Data: data}
 }
 
-func (c *Conn) sendFrames(subject string, data []byte) {
-	for ; len(data) > frameSize; data = data[frameSize:] {
-		if c.nc.PublishMsg(frame(subject, frameMore, data[:frameSize])) != nil {
-			return // the receiver times out, and never sees a message with a hole
-		}
+// sendFrames sends a message from an offset on.
+func (c *Conn) sendFrames(subject string, data []byte, from int) {
+	if len(data) <= frameSize {
+		c.Publish(&nats.Msg{Subject: subject, Data: data})
+		return
 	}
-	c.Publish(&nats.Msg{Subject: subject, Data: data})
+	for ; from < len(data); from += frameSize {
+		msg := frame(subject, frameMore, data[from:min(from+frameSize, len(data))])
+		if from+frameSize >= len(data) {
+			msg.Header.Set(frameHeader, frameLast)
+		}
+		msg.Header.Set(sizeHeader, strconv.Itoa(len(data)))
+		c.Publish(msg)
+	}
 }
 
-func (c *Conn) request(ctx context.Context, s Spec, data []byte) ([]byte, error) {
-	if len(data) > MaxMessage {
+func (c *Conn) request(ctx context.Context, s *Spec, data []byte) ([]byte, error) {
+	msg := frame(s.Subject(), frameLast, data)
+	switch {
+	case len(data) > MaxMessage:
 		return nil, tooLarge()
+	case len(msg.Subject) > maxSubject || strings.ContainsAny(msg.Subject, " \t\r\n"):
+		return nil, Errorf(Invalid, "nothing can have the name %.80q", s.Name)
+	case len(data) > frameSize:
+		msg = frame(msg.Subject, frameMore, data[:frameSize])
 	}
-	first, kind := data, frameLast
-	if len(data) > frameSize {
-		first, kind = data[:frameSize], frameMore
-	}
-	r := c.expect(data[len(first):], nil)
-	msg := frame(s.Subject(), kind, first)
+	r := c.expect(s.Owner, data, nil)
 	msg.Reply = r.subject
-	if err := c.nc.PublishMsg(msg); err != nil {
+	if err := c.nc.PublishMsg(msg); errors.Is(err, nats.ErrMaxPayload) {
+		c.settle(r, Errorf(TooLarge, "the NATS server takes only %d bytes in a message; set its max_payload to 1 MiB", c.nc.MaxPayload()))
+	} else if err != nil {
+		r.silence.Stop()
 		c.settle(r, nil)
 		return nil, Errorf(Absent, "the bus is not running; see `muyu status`")
 	}
-	reply, err := c.await(ctx, r, s.Owner)
+	reply, err := c.await(ctx, r)
 	if Is(err, Absent) {
 		err = Errorf(Absent, "the %s is not running; see `muyu status`", s.Owner)
 	}
@@ -165,10 +180,10 @@ func (c *Conn) request(ctx context.Context, s Spec, data []byte) ([]byte, error)
 }
 
 // serve shares an operation's requests with all who serve it.
-func (c *Conn) serve(s Spec, handle handler) {
+func (c *Conn) serve(s *Spec, handle handler) {
 	c.subscribed(c.nc.QueueSubscribe(s.Subject(), "muyu", func(msg *nats.Msg) {
 		// Replying anywhere else would let a caller publish with our rights.
-		if !strings.HasPrefix(msg.Reply, inboxRoot) {
+		if !strings.HasPrefix(msg.Reply, inboxRoot) || len(msg.Reply) > maxSubject {
 			return
 		}
 		c.spawn(func() {
@@ -180,7 +195,7 @@ func (c *Conn) serve(s Spec, handle handler) {
 				c.Publish(frame(msg.Reply, frameError, event.JSON(Failure{AsError(err)})))
 				return
 			}
-			c.sendFrames(msg.Reply, reply)
+			c.sendFrames(msg.Reply, reply, 0)
 		})
 	}))
 }
@@ -188,12 +203,12 @@ func (c *Conn) serve(s Spec, handle handler) {
 func (c *Conn) answer(msg *nats.Msg, handle handler) ([]byte, error) {
 	data, kind := msg.Data, msg.Header.Get(frameHeader)
 	if kind == frameMore {
-		r := c.expect(nil, data)
+		r := c.expect("caller", nil, data)
 		next := frame(msg.Reply, frameNext, nil)
 		next.Reply = r.subject
 		c.Publish(next)
 		var err error
-		if data, err = c.await(c.ctx, r, "caller"); err != nil {
+		if data, err = c.await(c.ctx, r); err != nil {
 			return nil, err
 		}
 	}

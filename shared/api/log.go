@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
@@ -22,7 +24,7 @@ var (
 	})
 	ReadHead = declare[None, Head](Spec{
 		Name: "log.head", Scope: Read, Owner: "bus", Route: "GET /api/log/head",
-		Doc: "The log's id and its last `seq`.",
+		Doc: "The log's id, its last `seq`, and its `fault` while it cannot be written.",
 	})
 	ReadBlob = declare[BlobRequest, BlobChunk](Spec{
 		Name: "log.blob", Scope: Read, Owner: "bus", Route: "GET /api/log/blobs/:blob",
@@ -37,10 +39,13 @@ var (
 // The subjects that only the journal publishes on.
 const (
 	EventsPrefix = "muyu.events."
-	HeadSubject  = "muyu.head"
-	// PrevHeader is the seq of the previous event of the same session.
+	// CommitSubject has the same events, a line each, with those of one commit in one message.
+	CommitSubject = "muyu.commit"
+	HeadSubject   = "muyu.head"
+	FaultSubject  = "muyu.fault"
+	// PrevHeader is the seq before a message's first: in its session, or for a commit in the log.
 	PrevHeader = "Muyu-Prev"
-	// BareHeader is how many bytes of the event come before its body or blob.
+	// BareHeader lists how many bytes of each event come before its body or blob.
 	BareHeader = "Muyu-Bare"
 )
 
@@ -117,6 +122,18 @@ func Types(list string) ([]string, error) {
 type Head struct {
 	Log string `json:"log"`
 	Seq int64  `json:"seq"`
+	// Fault is why writes are failing: Unavailable passes, as a full disk does, and Damaged does not.
+	Fault *Error `json:"fault,omitempty"`
+}
+
+// OnFault calls heed each time that the log cannot be written or read, until stop is called.
+func OnFault(c *Conn, heed func(*Error)) (stop func()) {
+	return c.Subscribe(FaultSubject, func(msg *nats.Msg) {
+		var fault Error
+		if json.Unmarshal(msg.Data, &fault) == nil {
+			heed(&fault)
+		}
+	})
 }
 
 // Page is some of a query's events. Its JSON has each event on a line of its

@@ -3,17 +3,11 @@
 package api
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/muyu-harness/muyu/shared/event"
 )
 
 // Spec describes an operation.
@@ -31,66 +25,100 @@ type Spec struct {
 // Subject is where the operation is served. NATS permissions go by its second token.
 func (s Spec) Subject() string { return "muyu." + string(s.Scope) + "." + s.Name }
 
-// Op is an operation that takes a Req and gives a Reply.
-type Op[Req, Reply any] struct{ Spec }
+// Op is an operation that takes a Req and gives a Reply. Its methods only pass
+// their arguments on, since the binary holds a copy of each for every operation.
+type Op[Req, Reply any] struct{ *Spec }
 
 // None is the request or reply of an operation that needs none.
 type None struct{}
 
 // specs is filled by the declarations in this package and never changes afterwards.
-var specs []Spec
+var specs []*Spec
 
 func declare[Req, Reply any](s Spec) Op[Req, Reply] {
-	s.Request, s.Reply = reflect.TypeFor[Req](), reflect.TypeFor[Reply]()
+	return Op[Req, Reply]{register(&s, reflect.TypeFor[Req](), reflect.TypeFor[Reply]())}
+}
+
+func register(s *Spec, request, reply reflect.Type) *Spec {
+	s.Request, s.Reply = request, reply
 	specs = append(specs, s)
-	return Op[Req, Reply]{s}
+	return s
 }
 
 // Specs lists every operation, by name.
 func Specs() []Spec {
-	return slices.SortedFunc(slices.Values(specs), func(a, b Spec) int { return strings.Compare(a.Name, b.Name) })
+	all := make([]Spec, len(specs))
+	for i, s := range specs {
+		all[i] = *s
+	}
+	slices.SortFunc(all, func(a, b Spec) int { return strings.Compare(a.Name, b.Name) })
+	return all
 }
 
 // At addresses an operation that many serve, each under a name of its own.
-func (o Op[Req, Reply]) At(name string) Op[Req, Reply] {
-	return Op[Req, Reply]{o.at(name)}
+func (o Op[Req, Reply]) At(name string) Op[Req, Reply] { return Op[Req, Reply]{at(o.Spec, name)} }
+
+func at(s *Spec, name string) *Spec {
+	named := *s
+	named.Name += "." + name
+	return &named
 }
 
-func (s Spec) at(name string) Spec {
-	s.Name += "." + name
-	return s
+// Try sends the request once.
+func (o Op[Req, Reply]) Try(ctx context.Context, c *Conn, req Req) (reply Reply, err error) {
+	err = c.call(ctx, o.Spec, never, req, &reply)
+	return reply, err
 }
+
+// Call waits a little for the operation's owner, and delivers the request at most once.
+func (o Op[Req, Reply]) Call(ctx context.Context, c *Conn, req Req) (reply Reply, err error) {
+	err = c.call(ctx, o.Spec, whileStarting, req, &reply)
+	return reply, err
+}
+
+// Insist repeats the request until it is answered or ctx ends. The operation must be idempotent.
+func (o Op[Req, Reply]) Insist(ctx context.Context, c *Conn, req Req) (reply Reply, err error) {
+	err = c.call(ctx, o.Spec, untilAnswered, req, &reply)
+	return reply, err
+}
+
+// Forward is Call for a request that is already JSON.
+func (s *Spec) Forward(ctx context.Context, c *Conn, req []byte) ([]byte, error) {
+	return c.repeat(ctx, s, whileStarting, req)
+}
+
+// Handle serves the operation until c closes, each request in its own
+// goroutine. A request with a Validate method is checked by it first.
+func (o Op[Req, Reply]) Handle(c *Conn, handle func(context.Context, Req) (Reply, error)) {
+	c.handle(o.Spec, func(ctx context.Context, req any) (any, error) { return handle(ctx, *req.(*Req)) })
+}
+
+// retry says whether to send a request again that has failed so, after so long.
+type retry func(err error, waited time.Duration) bool
 
 // ownerWait is how long Call waits for a service that is starting or restarting.
 const ownerWait = 5 * time.Second
 
-// Try sends the request once.
-func (o Op[Req, Reply]) Try(ctx context.Context, c *Conn, req Req) (Reply, error) {
-	return decodeReply[Reply](c.request(ctx, o.Spec, encode(req)))
+func never(error, time.Duration) bool { return false }
+
+func whileStarting(err error, waited time.Duration) bool {
+	return Is(err, Absent) && waited < ownerWait
 }
 
-// Call waits a little for the operation's owner, and delivers the request at most once.
-func (o Op[Req, Reply]) Call(ctx context.Context, c *Conn, req Req) (Reply, error) {
-	return decodeReply[Reply](o.Forward(ctx, c, encode(req)))
+func untilAnswered(err error, _ time.Duration) bool { return Is(err, Absent) || Is(err, Unavailable) }
+
+func (c *Conn) call(ctx context.Context, s *Spec, again retry, req, reply any) error {
+	data, err := c.repeat(ctx, s, again, encode(req))
+	if err != nil {
+		return err
+	}
+	return decodeReply(data, reply)
 }
 
-// Insist repeats the request until it is answered or ctx ends. The operation must be idempotent.
-func (o Op[Req, Reply]) Insist(ctx context.Context, c *Conn, req Req) (Reply, error) {
-	return decodeReply[Reply](o.repeat(ctx, c, encode(req), func(err error) bool {
-		return Is(err, Absent) || Is(err, Unavailable)
-	}))
-}
-
-// Forward is Call for a request that is already JSON.
-func (s Spec) Forward(ctx context.Context, c *Conn, req []byte) ([]byte, error) {
-	start := time.Now()
-	return s.repeat(ctx, c, req, func(err error) bool { return Is(err, Absent) && time.Since(start) < ownerWait })
-}
-
-func (s Spec) repeat(ctx context.Context, c *Conn, req []byte, again func(error) bool) ([]byte, error) {
-	for wait := time.Millisecond; ; wait = min(2*wait, 250*time.Millisecond) {
+func (c *Conn) repeat(ctx context.Context, s *Spec, again retry, req []byte) ([]byte, error) {
+	for start, wait := time.Now(), time.Millisecond; ; wait = min(2*wait, 250*time.Millisecond) {
 		reply, err := c.request(ctx, s, req)
-		if err == nil || !again(err) || Sleep(ctx, wait) != nil {
+		if err == nil || !again(err, time.Since(start)) || Sleep(ctx, wait) != nil {
 			return reply, err
 		}
 	}
@@ -106,18 +134,15 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Handle serves the operation until c closes, each request in its own
-// goroutine. A request with a Validate method is checked by it first.
-func (o Op[Req, Reply]) Handle(c *Conn, handle func(context.Context, Req) (Reply, error)) {
-	c.serve(c.divided(o.Spec, func(ctx context.Context, data []byte) ([]byte, error) {
-		var req Req
-		if err := DecodeStrict(data, &req); err != nil {
-			return nil, Errorf(Invalid, "%s: %v", o.Name, err)
+func (c *Conn) handle(s *Spec, handle func(ctx context.Context, req any) (any, error)) {
+	c.serve(c.divided(s, func(ctx context.Context, data []byte) ([]byte, error) {
+		req := reflect.New(s.Request).Interface()
+		err := DecodeStrict(data, req)
+		if v, ok := req.(interface{ Validate() error }); ok && err == nil {
+			err = v.Validate()
 		}
-		if v, ok := any(req).(interface{ Validate() error }); ok {
-			if err := v.Validate(); err != nil {
-				return nil, Errorf(Invalid, "%s: %v", o.Name, err)
-			}
+		if err != nil {
+			return nil, Errorf(Invalid, "%s: %v", s.Name, err)
 		}
 		reply, err := handle(ctx, req)
 		if err != nil {
@@ -125,54 +150,4 @@ func (o Op[Req, Reply]) Handle(c *Conn, handle func(context.Context, Req) (Reply
 		}
 		return encode(reply), nil
 	}))
-}
-
-// DecodeStrict reads a JSON object into v. Its errors name the field that is
-// unknown or of the wrong type. No data at all counts as {}.
-func DecodeStrict(data []byte, v any) error {
-	data = bytes.TrimSpace(data)
-	if len(data) == 0 {
-		return nil
-	}
-	dec := json.NewDecoder(bytes.NewReader(data))
-	dec.DisallowUnknownFields()
-	err := dec.Decode(v)
-	wrongType, isWrongType := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case isWrongType && wrongType.Field == "":
-		return fmt.Errorf("expected a JSON object, not a %s", wrongType.Value)
-	case isWrongType:
-		return inJSONTerms(wrongType)
-	case err != nil && strings.HasPrefix(err.Error(), "json: unknown field"):
-		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
-	case err != nil:
-		return fmt.Errorf("not valid JSON: %w", err)
-	case dec.InputOffset() < int64(len(data)):
-		return errors.New("not valid JSON: text follows the object")
-	}
-	return nil
-}
-
-// encode and decodeReply call a type's own methods directly, because
-// encoding/json would scan all that passes through them once more.
-func encode(v any) []byte {
-	if m, ok := v.(json.Marshaler); ok {
-		if data, err := m.MarshalJSON(); err == nil {
-			return data
-		}
-	}
-	return event.JSON(v)
-}
-
-func decodeReply[Reply any](data []byte, err error) (Reply, error) {
-	var reply Reply
-	if err != nil {
-		return reply, err
-	}
-	if u, ok := any(&reply).(json.Unmarshaler); ok {
-		err = u.UnmarshalJSON(data)
-	} else {
-		err = event.Unmarshal(data, &reply)
-	}
-	return reply, err
 }

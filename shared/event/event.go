@@ -39,7 +39,7 @@ func New(id, session string, payload any) Event {
 	}
 	e := Event{ID: id, Type: kind.Name, V: kind.Version, Session: session, Data: JSON(payload)}
 	if kind.Body != nil {
-		e.Body = JSON(value.FieldByName("Body").Interface())
+		e.Body = JSON(value.Field(kind.bodyField).Interface())
 	}
 	return e
 }
@@ -56,7 +56,7 @@ func (e Event) Payload() (any, error) {
 		return nil, fmt.Errorf("data of %s: %w", e.Type, err)
 	}
 	if kind.Body != nil && len(e.Body) > 0 {
-		if err := Unmarshal(e.Body, value.Elem().FieldByName("Body").Addr().Interface()); err != nil {
+		if err := Unmarshal(e.Body, value.Elem().Field(kind.bodyField).Addr().Interface()); err != nil {
 			return nil, fmt.Errorf("body of %s: %w", e.Type, err)
 		}
 	}
@@ -75,4 +75,5 @@ func JSON(v any) json.RawMessage {
 }
 
 // Unmarshal decodes events and replies, several times faster than encoding/json.
+// It has no limit on nesting, so it is not the first to read what a client sent.
 func Unmarshal(data []byte, v any) error { return quick.Unmarshal(data, v) }

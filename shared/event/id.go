@@ -28,6 +28,12 @@ func ProjectID(folder string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
+// BlobHash names a large body.
+func BlobHash(body []byte) string {
+	sum := sha256.Sum256(body)
+	return hex.EncodeToString(sum[:])
+}
+
 // ClaimID is the id of a call's one tool.started event.
 func ClaimID(call string) string { return call + ".started" }
 

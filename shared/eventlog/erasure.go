@@ -43,5 +43,8 @@ func savedBefore(path string, seq int64) bool {
 	if err != nil || json.Unmarshal(data, &saved) != nil { // a torn file may be from any time
 		return !errors.Is(err, fs.ErrNotExist)
 	}
-	return saved.Log != "" && saved.Cursor < seq // a cache that is not made from the log names none
+	if saved.Sum == "" && saved.Log == "" { // a cache that is not made from the log
+		return false
+	}
+	return !intact(data) || saved.Cursor < seq
 }

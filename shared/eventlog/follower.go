@@ -1,12 +1,12 @@
 package eventlog
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,10 +37,11 @@ func Follow(conn *api.Conn, q api.Query) (*Follower, error) {
 	f := &Follower{conn: conn, query: q, behind: true, published: make(chan *nats.Msg, 256), reconnected: conn.Reconnected()}
 	f.types, _ = api.Types(q.Type)
 	f.bare, _ = api.Types(q.Bare)
-	f.stops = []func(){
-		conn.SubscribeChan(api.EventsPrefix+api.SessionToken(q.Session, "*")+".>", f.published),
-		conn.SubscribeChan(api.HeadSubject, f.published),
+	subject := api.CommitSubject
+	if q.Session != "" {
+		subject = api.EventsPrefix + q.Session + ".>"
 	}
+	f.stops = []func(){conn.SubscribeChan(subject, f.published), conn.SubscribeChan(api.HeadSubject, f.published)}
 	return f, nil
 }
 
@@ -107,23 +108,29 @@ func (f *Follower) take(msg *nats.Msg, cursor int64, records []Record) (int64, [
 		f.behind = json.Unmarshal(msg.Data, &head) != nil || head.Seq > cursor
 		return cursor, records
 	}
-	seq := Record(msg.Data).Seq()
-	previous := seq - 1
-	if f.query.Session != "" {
-		previous, _ = strconv.ParseInt(msg.Header.Get(api.PrevHeader), 10, 64)
-	}
-	if f.behind = previous > cursor; f.behind || seq <= cursor {
+	previous, _ := strconv.ParseInt(msg.Header.Get(api.PrevHeader), 10, 64)
+	if f.behind = previous > cursor; f.behind {
 		return cursor, records
 	}
-	_, name, _ := strings.Cut(msg.Subject[len(api.EventsPrefix):], ".")
-	if slices.Contains(f.bare, name) {
-		end, _ := strconv.Atoi(msg.Header.Get(api.BareHeader))
-		msg.Data = append(msg.Data[:end], '}')
+	bareEnds := msg.Header.Get(api.BareHeader)
+	for line := range bytes.SplitSeq(msg.Data, []byte("\n")) {
+		var bareEnd string
+		bareEnd, bareEnds, _ = strings.Cut(bareEnds, " ")
+		r := Record(line)
+		seq := r.Seq()
+		if seq <= cursor {
+			continue
+		}
+		if cursor = seq; f.query.Type != "" && !r.isAmong(f.types) {
+			continue
+		}
+		if r.isAmong(f.bare) {
+			end, _ := strconv.Atoi(bareEnd)
+			r = append(r[:end], '}')
+		}
+		records = append(records, r)
 	}
-	if f.query.Type == "" || slices.Contains(f.types, name) {
-		records = append(records, msg.Data)
-	}
-	return seq, records
+	return cursor, records
 }
 
 // Each gives handle the query's events, batch by batch, until it fails or ctx

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/home"
@@ -31,25 +33,24 @@ type Projection[S any] struct {
 	conn *api.Conn
 	path string
 
+	wanted chan struct{} // someone needs the state
+
 	mu       sync.Mutex
 	saved    snapshot[S]
 	advanced chan struct{} // closed and replaced whenever the cursor moves
 }
 
-type snapshot[S any] struct {
-	Version int    `json:"version"`
-	Log     string `json:"log"`
-	Cursor  int64  `json:"cursor"`
-	State   S      `json:"state"`
-}
-
-const saveEvery = 30 * time.Second
+const (
+	saveEvery = 30 * time.Second
+	// loadAfter lets a command that neither reads a state nor changes it end without paying for it.
+	loadAfter = 500 * time.Millisecond
+)
 
 // Project returns a projection that is empty until Run is called.
 func Project[S any](conn *api.Conn, dir home.Dir, fold Fold[S]) *Projection[S] {
 	return &Projection[S]{
 		fold: fold, conn: conn, path: dir.Path("projections", fold.Name+".json"),
-		saved: snapshot[S]{Cursor: -1}, advanced: make(chan struct{}),
+		saved: snapshot[S]{Cursor: -1}, advanced: make(chan struct{}), wanted: make(chan struct{}, 1),
 	}
 }
 
@@ -63,6 +64,9 @@ func (p *Projection[S]) Run(ctx context.Context) error {
 }
 
 func (p *Projection[S]) follow(ctx context.Context) error {
+	if err := p.awaitUse(ctx); err != nil {
+		return err
+	}
 	head, err := api.ReadHead.Insist(ctx, p.conn, api.None{})
 	if err != nil {
 		return err
@@ -98,6 +102,18 @@ func (p *Projection[S]) follow(ctx context.Context) error {
 	}
 }
 
+func (p *Projection[S]) awaitUse(ctx context.Context) error {
+	committed := make(chan *nats.Msg, 1)
+	defer p.conn.SubscribeChan(api.CommitSubject, committed)()
+	select {
+	case <-p.wanted:
+	case <-committed:
+	case <-time.After(loadAfter):
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
 func (p *Projection[S]) update(change func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -110,7 +126,7 @@ func (p *Projection[S]) update(change func()) {
 func (p *Projection[S]) load(head api.Head) snapshot[S] {
 	s := snapshot[S]{State: p.fold.New()}
 	data, err := os.ReadFile(p.path)
-	if err == nil && event.Unmarshal(data, &s) == nil && s.Version == p.fold.Version && s.Log == head.Log && s.Cursor <= head.Seq {
+	if err == nil && intact(data) && event.Unmarshal(data, &s) == nil && s.Version == p.fold.Version && s.Log == head.Log && s.Cursor <= head.Seq {
 		return s
 	}
 	return snapshot[S]{Version: p.fold.Version, Log: head.Log, State: p.fold.New()}
@@ -119,7 +135,7 @@ func (p *Projection[S]) load(head api.Head) snapshot[S] {
 // save ignores failures, and needs no atomic write: a missing or torn file only costs a replay.
 func (p *Projection[S]) save() {
 	p.mu.Lock()
-	data := event.JSON(p.saved)
+	data := p.saved.encode()
 	p.mu.Unlock()
 	_ = os.MkdirAll(filepath.Dir(p.path), 0o700)
 	_ = os.WriteFile(p.path, data, 0o600)
@@ -147,6 +163,7 @@ func (p *Projection[S]) ViewAt(ctx context.Context, seq int64, read func(state S
 		advanced := p.advanced
 		p.mu.Unlock()
 		select {
+		case p.wanted <- struct{}{}:
 		case <-advanced:
 		case <-ctx.Done():
 			return context.Cause(ctx)

@@ -21,6 +21,12 @@ func (r Record) Seq() int64 {
 	return seq
 }
 
+func (r Record) isAmong(types []string) bool {
+	_, rest, _ := bytes.Cut(r, []byte(`,"type":"`)) // no field before it can hold a quote
+	name, _, _ := bytes.Cut(rest, []byte(`"`))
+	return slices.ContainsFunc(types, func(t string) bool { return t == string(name) })
+}
+
 // Decode returns the envelope and its payload; see [event.Event.Payload].
 func (r Record) Decode() (event.Event, any, error) {
 	var e event.Event
@@ -40,6 +46,7 @@ func (r Record) withBody(ctx context.Context, conn *api.Conn) (Record, error) {
 	at := bytes.LastIndex(r, []byte(key))
 	req := api.BlobRequest{Blob: string(r[at+len(key) : len(r)-len(end)])}
 	whole := slices.Concat(r[:at], []byte(`,"body":`))
+	start := len(whole)
 	for {
 		chunk, err := api.ReadBlob.Insist(ctx, conn, req)
 		if api.Is(err, api.NotFound) { // its session has been deleted since
@@ -49,7 +56,11 @@ func (r Record) withBody(ctx context.Context, conn *api.Conn) (Record, error) {
 		}
 		whole = append(whole, chunk.Data...)
 		if req.Offset += int64(len(chunk.Data)); req.Offset >= chunk.Size {
-			return append(whole, '}'), nil
+			break
 		}
 	}
+	if event.BlobHash(whole[start:]) != req.Blob {
+		return nil, api.Errorf(api.Damaged, "the log is damaged in the body of event %d; stop Muyu, and run `muyu doctor`", r.Seq())
+	}
+	return append(whole, '}'), nil
 }

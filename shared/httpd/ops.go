@@ -2,6 +2,7 @@ package httpd
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -31,13 +32,23 @@ func (s *Server) Mount(conn *api.Conn, pick func(api.Spec) bool) {
 			if err != nil {
 				return err
 			}
-			reply, err := op.Forward(c.Request().Context(), conn, req)
+			reply, err := forward(c.Request().Context(), conn, &op, req)
 			if err != nil {
 				return err
 			}
 			return c.JSONBlob(http.StatusOK, reply)
 		})
 	}
+}
+
+// forward does not leave the caller of a change waiting while the log cannot take it.
+func forward(ctx context.Context, conn *api.Conn, op *api.Spec, req []byte) ([]byte, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if op.Scope != api.Read {
+		defer api.OnFault(conn, func(fault *api.Error) { cancel(fault) })()
+	}
+	return op.Forward(ctx, conn, req)
 }
 
 // Bind fills a request struct as the routes of operations do.
@@ -74,7 +85,10 @@ func gather(c echo.Context, t reflect.Type) ([]byte, error) {
 		}
 	}
 	for _, name := range c.ParamNames() {
-		value, _ := url.PathUnescape(c.Param(name))
+		value := c.Param(name)
+		if c.Request().URL.RawPath != "" { // only then does echo match the path as it was sent
+			value, _ = url.PathUnescape(value)
+		}
 		given[name] = parameter(t, name, value)
 	}
 	return event.JSON(given), nil

@@ -85,6 +85,9 @@ func (s *Server) writeError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return
 	}
+	if c.Request().Context().Err() != nil { // or the client has left, and reads no answer
+		err = api.Errorf(api.Unavailable, "the %s is stopping", s.name)
+	}
 	failure := api.AsError(err)
 	status := statusOf(failure.Code)
 	if own, ok := errors.AsType[*echo.HTTPError](err); ok {

@@ -55,14 +55,14 @@ const flushEvery = 30 * time.Millisecond
 
 // Publisher holds a process's open streams.
 type Publisher struct {
-	conn    *api.Conn
+	publish func(*nats.Msg)
 	mu      sync.Mutex
 	streams map[*Stream]struct{}
 }
 
 // NewPublisher replays its streams to those who join late, until conn closes.
 func NewPublisher(conn *api.Conn) *Publisher {
-	p := &Publisher{conn: conn, streams: map[*Stream]struct{}{}}
+	p := &Publisher{publish: conn.Publish, streams: map[*Stream]struct{}{}}
 	conn.Subscribe(ReplaySubject, func(msg *nats.Msg) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
@@ -127,7 +127,7 @@ func (s *Stream) flush(replay bool) {
 	s.stopTimer()
 	if d.Text = string(text[:len(text)-s.unsent]); d.Text != "" {
 		s.begun = true
-		s.publisher.conn.Publish(&nats.Msg{Subject: Prefix + api.SessionToken(d.Session, "_"), Data: event.JSON(d)})
+		s.publisher.publish(&nats.Msg{Subject: Prefix + api.SessionToken(d.Session, "_"), Data: event.JSON(d)})
 	}
 }
 

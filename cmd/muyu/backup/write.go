@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/flate"
-	_ "github.com/mattn/go-sqlite3" // the driver
 
+	"github.com/muyu-harness/muyu/services/bus/journal"
 	"github.com/muyu-harness/muyu/shared/home"
 )
 
@@ -40,8 +40,9 @@ func signIns() []string { return []string{"logins.json", "deepseek-web.json"} }
 // checkpoint's pending notes would make a restored runner act on today's files.
 func leftOut(name string) bool {
 	pending, _ := path.Match(checkpoints+"/*/pending", name)
-	return pending || slices.Contains(append(signIns(),
-		"secret", "login-profile", "run", "projections", "muyu.log", "muyu.log.old", "plugins/.staging", replaced), name)
+	unfinished := strings.HasPrefix(path.Base(name), ".saving-") // a crash may have left one with keys in it
+	return pending || unfinished || slices.Contains(append(signIns(),
+		"logins.json.new", "secret", "login-profile", "run", "projections", "muyu.log", "muyu.log.old", "plugins/.staging", replaced), name)
 }
 
 // Write makes a new file, whole or not at all. A stack may be running.
@@ -140,7 +141,7 @@ func (w writer) addFolder(ctx context.Context, name string, info fs.FileInfo, ab
 }
 
 func (w writer) addFile(ctx context.Context, name string, info fs.FileInfo) error {
-	for _, suffix := range []string{"-wal", "-shm", "-journal"} {
+	for _, suffix := range []string{"-wal", "-shm", "-journal", journal.MarkSuffix} {
 		if base, ok := strings.CutSuffix(name, suffix); ok && w.isDatabase(base) {
 			return nil
 		}

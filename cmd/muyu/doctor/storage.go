@@ -22,16 +22,12 @@ func databaseAlone(ctx context.Context, dir home.Dir) Finding {
 		return fine("database", "there is none yet")
 	}
 	events, err := journal.Inspect(ctx, path)
-	switch {
-	case errors.Is(err, journal.ErrNewer):
-		return fault("database", path+": "+err.Error())
-	case err != nil:
-		return Finding{"database", Fault, path + " cannot be read: " + err.Error(),
-			"check that it is yours; if it is damaged, use `muyu restore`, or move it away to start with no sessions"}
+	if err != nil {
+		return fault("database", err.Error())
 	}
 	stores, _ := fs.Glob(os.DirFS(string(dir)), "checkpoints/*/store.db")
 	for _, store := range stores {
-		if _, err := journal.Inspect(ctx, dir.Path(store)); err != nil {
+		if err := journal.CheckPages(ctx, dir.Path(store)); err != nil {
 			return Finding{"database", Fault, dir.Path(store) + " cannot be read: " + err.Error(),
 				"use `muyu restore`, or delete its folder; the sessions then stay, but their earlier steps cannot be undone"}
 		}
@@ -43,6 +39,8 @@ func databaseRunning(ctx context.Context, cfg config.Config, conn *api.Conn) Fin
 	head, err := api.ReadHead.Call(ctx, conn, api.None{})
 	if err != nil {
 		return silent("database", cfg, err)
+	} else if head.Fault != nil {
+		return fault("database", head.Fault.Message)
 	}
 	return fine("database", "%d events; with Muyu stopped, this checks every page too", head.Seq)
 }

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"errors"
+	"fmt"
 
 	"github.com/muyu-harness/muyu/shared/api"
 )
@@ -16,13 +17,10 @@ const Threshold = 64 << 10
 
 const chunkSize = 256 << 10
 
-// Hash names content.
-func Hash(content []byte) string {
-	sum := sha256.Sum256(content)
-	return hex.EncodeToString(sum[:])
-}
+// ErrAltered is what Verify finds.
+var ErrAltered = errors.New("a large body does not match its hash")
 
-// Put stores content under its Hash, within the transaction that db has open. It is idempotent.
+// Put stores content under its hash, within the transaction that db has open. It is idempotent.
 func Put(db *sql.DB, hash string, content []byte) error {
 	for start := 0; start < len(content); start += chunkSize {
 		_, err := db.Exec(`INSERT OR IGNORE INTO blobs (hash, start, size, chunk) VALUES (?, ?, ?, ?)`,
@@ -55,4 +53,28 @@ func Read(ctx context.Context, db *sql.DB, req api.BlobRequest) (api.BlobChunk, 
 	}
 	c.Data = c.Data[within:]
 	return c, nil
+}
+
+// Verify reads every blob, and fails at one that is not what its hash says.
+func Verify(ctx context.Context, db *sql.DB) error {
+	rows, err := db.QueryContext(ctx, `SELECT hash, start + length(chunk) >= size, chunk FROM blobs WHERE hash IS NOT NULL ORDER BY hash, start`)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for sum := sha256.New(); rows.Next(); {
+		var hash string
+		var last bool
+		var chunk sql.RawBytes
+		if err := rows.Scan(&hash, &last, &chunk); err != nil {
+			return err
+		}
+		if sum.Write(chunk); last {
+			if hex.EncodeToString(sum.Sum(nil)) != hash {
+				return fmt.Errorf("%w: %s", ErrAltered, hash)
+			}
+			sum.Reset()
+		}
+	}
+	return rows.Err()
 }

@@ -49,7 +49,7 @@ func check(e event.Event) (entry, error) {
 		}
 	}
 	if e.V = kind.Version; len(e.Body) > blobs.Threshold {
-		e.Blob = blobs.Hash(e.Body)
+		e.Blob = event.BlobHash(e.Body)
 	}
 	payload, err := e.Payload()
 	return entry{e, payload}, err

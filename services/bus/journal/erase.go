@@ -60,10 +60,13 @@ func (j *Journal) scrub(ctx context.Context, _ api.None) (api.None, error) {
 
 // scrub moves the newest pages into the database, and cuts away the older copies.
 func (s *Store) scrub() error {
+	if damage := s.damage.Load(); damage != nil {
+		return damage
+	}
 	var busy, frames, moved int
 	err := s.writer.QueryRow(`PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
 	if err == nil && busy != 0 {
 		return api.Errorf(api.Conflict, "another program is reading log.db; close it")
 	}
-	return err
+	return s.failed(err)
 }

@@ -60,7 +60,7 @@ func TestErasedTextLeavesNoTraceAmongOtherSessions(t *testing.T) {
 func TestSharedBlobLastsUntilItsLastSessionGoes(t *testing.T) {
 	s, text := open(t), strings.Repeat("x", 600_000)
 	stored := func() bool {
-		_, err := blobs.Read(context.Background(), s.readers, api.BlobRequest{Blob: blobs.Hash(notice("", "", text).Body), Offset: 599_999})
+		_, err := blobs.Read(context.Background(), s.readers, api.BlobRequest{Blob: event.BlobHash(notice("", "", text).Body), Offset: 599_999})
 		return err == nil
 	}
 	mustPut(t, s, notice("1", "a", text), notice("2", "b", text))

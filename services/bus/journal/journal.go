@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -27,6 +27,13 @@ type Journal struct {
 	log    *slog.Logger
 	writes chan *write
 	scrubs chan chan<- error
+	fault  atomic.Pointer[fault]
+}
+
+// fault is the last failure. Those who have something to store try again well within a heartbeat.
+type fault struct {
+	*api.Error
+	at time.Time
 }
 
 type write struct {
@@ -41,21 +48,54 @@ func Serve(store *Store, conn *api.Conn, log *slog.Logger) *Journal {
 	api.AppendEvents.Handle(conn, j.append)
 	api.ClaimCall.Handle(conn, j.claim)
 	api.FinishCall.Handle(conn, j.finish)
-	api.TakeEpoch.Handle(conn, func(ctx context.Context, _ api.None) (api.Epoch, error) {
-		return submit(ctx, j, (*tx).takeEpoch)
-	})
-	api.ReadEvents.Handle(conn, store.read)
-	api.PickEvents.Handle(conn, store.pick)
-	api.MeasureLog.Handle(conn, store.measure)
+	api.TakeEpoch.Handle(conn, j.takeEpoch)
+	api.ReadEvents.Handle(conn, reading(j, store.read))
+	api.PickEvents.Handle(conn, reading(j, store.pick))
+	api.MeasureLog.Handle(conn, reading(j, store.measure))
 	api.ScrubLog.Handle(conn, j.scrub)
 	api.ReadHead.Handle(conn, func(context.Context, api.None) (api.Head, error) { return j.head(), nil })
-	api.ReadBlob.Handle(conn, func(ctx context.Context, req api.BlobRequest) (api.BlobChunk, error) {
+	api.ReadBlob.Handle(conn, reading(j, func(ctx context.Context, req api.BlobRequest) (api.BlobChunk, error) {
 		return blobs.Read(ctx, store.readers, req)
-	})
+	}))
 	return j
 }
 
-func (j *Journal) head() api.Head { return api.Head{Log: j.store.id, Seq: j.store.head.Load()} }
+// reading explains and reports a failure of the database.
+func reading[Req, Reply any](j *Journal, read func(context.Context, Req) (Reply, error)) func(context.Context, Req) (Reply, error) {
+	return func(ctx context.Context, req Req) (Reply, error) {
+		reply, err := read(ctx, req)
+		if err = j.store.failed(err); api.Is(err, api.Damaged) || api.Is(err, api.Unavailable) {
+			j.report(err)
+		}
+		return reply, err
+	}
+}
+
+func (j *Journal) head() api.Head {
+	head := api.Head{Log: j.store.id, Seq: j.store.head.Load(), Fault: j.store.damage.Load()}
+	if last := j.fault.Load(); head.Fault == nil && last != nil && time.Since(last.at) < heartbeat {
+		head.Fault = last.Error
+	}
+	return head
+}
+
+// report tells all who listen of a failure, and logs the first of a series.
+func (j *Journal) report(err error) {
+	next := &fault{api.AsError(err), time.Now()}
+	if last := j.fault.Swap(next); last == nil || next.at.Sub(last.at) > heartbeat {
+		j.log.Error(next.Message)
+	}
+	j.conn.Publish(&nats.Msg{Subject: api.FaultSubject, Data: event.JSON(next.Error)})
+}
+
+// takeEpoch fails for good, so that an agent which cannot start says why instead of waiting.
+func (j *Journal) takeEpoch(ctx context.Context, _ api.None) (api.Epoch, error) {
+	epoch, err := submit(ctx, j, (*tx).takeEpoch)
+	if api.Is(err, api.Unavailable) {
+		err = api.Errorf(api.Internal, "%v", err)
+	}
+	return epoch, err
+}
 
 func (j *Journal) append(ctx context.Context, req api.AppendRequest) (api.AppendReply, error) {
 	entries, err := checkAll(req.Events)
@@ -118,16 +158,9 @@ func (j *Journal) commit(group []*write) {
 		return nil
 	})
 	if err != nil {
-		j.log.Error("cannot write the log", "error", err)
-		err = api.Errorf(api.Unavailable, "cannot write the log: %v; check the disk that holds MUYU_HOME", err)
+		j.report(err)
 	}
-	for _, row := range rows {
-		j.conn.Publish(&nats.Msg{
-			Subject: api.EventsPrefix + api.SessionToken(row.session, "_") + "." + row.kind,
-			Header:  nats.Header{api.PrevHeader: {strconv.FormatInt(row.previous, 10)}, api.BareHeader: {strconv.Itoa(row.bare)}},
-			Data:    row.line,
-		})
-	}
+	j.publish(rows)
 	for _, w := range group {
 		if err != nil {
 			w.refusal = err

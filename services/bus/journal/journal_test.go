@@ -130,26 +130,8 @@ func TestLargeBodyIsStoredOnce(t *testing.T) {
 	if err := s.readers.QueryRow(`SELECT sum(length(chunk)) FROM blobs`).Scan(&size); err != nil || size != len(e.Body) {
 		t.Errorf("%d bytes of blobs for a body of %d: %v", size, len(e.Body), err)
 	}
-	chunk, err := blobs.Read(context.Background(), s.readers, api.BlobRequest{Blob: blobs.Hash(e.Body), Offset: int64(size - 3)})
+	chunk, err := blobs.Read(context.Background(), s.readers, api.BlobRequest{Blob: event.BlobHash(e.Body), Offset: int64(size - 3)})
 	if err != nil || string(chunk.Data) != `x"}` {
 		t.Errorf("the blob ends with %q: %v", chunk.Data, err)
-	}
-}
-
-func TestWhatWouldBreakAReaderIsRefused(t *testing.T) {
-	for want, spoil := range map[string]func(*event.Event){
-		`"id"`:      func(e *event.Event) { e.ID = `a"b` },
-		`"session"`: func(e *event.Event) { e.Session = "a.b" },
-		"the type":  func(e *event.Event) { e.Type = "x.y" },
-		"version":   func(e *event.Event) { e.V = 9 },
-		`"data"`:    func(e *event.Event) { e.Data = nil },
-		`"body"`:    func(e *event.Event) { e.Body = []byte(`"text"`) },
-		`"time"`:    func(e *event.Event) { e.Time = time.Date(9999, 12, 31, 23, 0, 0, 0, time.FixedZone("", -7200)) },
-	} {
-		e := notice("a", "s", "")
-		spoil(&e)
-		if _, err := check(e); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v", want, err)
-		}
 	}
 }

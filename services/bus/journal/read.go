@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	quick "github.com/segmentio/encoding/json"
+
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 )
@@ -36,40 +38,35 @@ func (s *Store) read(_ context.Context, q api.Query) (api.Page, error) {
 	if q.Type != "" {
 		query += ` AND ` + among(q.Type)
 	}
-	// With a context that can end, the driver starts a goroutine for each row.
-	rows, err := s.readers.Query(query+` ORDER BY seq`, args...)
-	if err != nil {
-		return page, err
-	}
-	defer rows.Close()
-	for size := 0; rows.Next(); {
-		var seq int64
-		var found string
-		if err := rows.Scan(&seq, &found); err != nil {
-			return page, err
-		}
-		page.Events = append(page.Events, json.RawMessage(found))
-		if size += len(found); size >= pageSize {
-			page.Scanned = seq
-			break
-		}
-	}
-	return page, rows.Err()
+	return s.fill(page, pageSize, query+` ORDER BY seq`, args...)
 }
 
 func (s *Store) pick(_ context.Context, req api.PickRequest) (api.Page, error) {
-	page := api.Page{Head: s.head.Load()}
-	rows, err := s.readers.Query(`SELECT `+line+` FROM events WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq`, string(event.JSON(req.Seqs)))
+	const query = `SELECT seq, ` + line + ` FROM events WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY seq`
+	return s.fill(api.Page{Head: s.head.Load()}, api.MaxMessage, query, string(event.JSON(req.Seqs)))
+}
+
+// fill adds a query's events to a page, until they come to a size.
+func (s *Store) fill(page api.Page, size int, query string, args ...any) (api.Page, error) {
+	rows, err := s.readers.Query(query, args...)
 	if err != nil {
 		return page, err
 	}
 	defer rows.Close()
+	var seq int64
+	var found []byte
 	for rows.Next() {
-		var found []byte
-		if err := rows.Scan(&found); err != nil {
+		if err := rows.Scan(&seq, &found); err != nil {
 			return page, err
 		}
+		if !quick.Valid(found) { // SQLite checks the structure of its pages, but not what they hold
+			return page, garbled(seq)
+		}
 		page.Events = append(page.Events, found)
+		if size -= len(found); size <= 0 {
+			page.Scanned = seq
+			break
+		}
 	}
 	return page, rows.Err()
 }

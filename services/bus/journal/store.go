@@ -7,11 +7,14 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"net/url"
+	"io/fs"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	_ "github.com/mattn/go-sqlite3" // the driver
+
+	"github.com/muyu-harness/muyu/shared/api"
 )
 
 // schemaVersion is stored as the database's user_version.
@@ -30,59 +33,71 @@ const (
 
 // Store is the log's database. One goroutine at a time may write; any may read.
 type Store struct {
+	path            string
 	writer, readers *sql.DB
+	mark            *os.File
 	id              string
 	head            atomic.Int64
 	epoch           int64
+	damage          atomic.Pointer[api.Error] // once this is set, nothing is written
 
 	begin, commit, insert, since, byID *sql.Stmt
 }
 
 // Open opens or creates the database at path.
 func Open(path string) (*Store, error) {
-	s := &Store{}
-	if err := s.open(path); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the log %s: %w", path, err), s.Close())
+	s := &Store{path: path}
+	if err := s.failed(s.open()); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) open(path string) (err error) {
-	uri := "file:" + url.PathEscape(path) + "?_busy_timeout=5000&_cache_size=-512&_mutex=no"
-	if s.readers, err = sql.Open("sqlite3", uri+"&mode=ro"); err != nil {
-		return err
+func (s *Store) open() error {
+	if _, err := os.Lstat(s.path); errors.Is(err, fs.ErrNotExist) {
+		_ = os.Remove(s.path + MarkSuffix) // that log was moved away
 	}
-	s.readers.SetMaxOpenConns(2)
-	// SQLite gives its other files the mode of this one.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
+	// SQLite gives its other files the mode of this one, and would quietly open it for reading if it could not be written.
+	file, err := os.OpenFile(s.path, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return err
 	}
 	if err := file.Close(); err != nil {
 		return err
 	}
-	version, err := format(s.readers)
+	version, err := s.look()
 	if err != nil {
 		return err
 	}
-
-	if s.writer, err = sql.Open("sqlite3", uri+"&_auto_vacuum=full&_journal_mode=WAL&_sync=FULL&_secure_delete=on"); err != nil {
+	// A large commit grows the write-ahead log, which would otherwise stay that large.
+	options, setup := "&_journal_mode=WAL&_sync=FULL&_secure_delete=on", `PRAGMA fullfsync = on; PRAGMA journal_size_limit = 8388608;`
+	if version == 0 {
+		options += "&_auto_vacuum=full" // setting it is a write, even where it is set already
+		setup += fmt.Sprintf(`BEGIN; %s PRAGMA user_version = %d; COMMIT;`, schema, schemaVersion)
+	}
+	if s.writer, err = sql.Open("sqlite3", dsn(s.path)+options); err != nil {
 		return err
 	}
 	s.writer.SetMaxOpenConns(1) // so that all statements share the transaction
-	setup := `PRAGMA fullfsync = on;`
-	if version == 0 {
-		setup += fmt.Sprintf(`BEGIN; %s PRAGMA user_version = %d; COMMIT;`, schema, schemaVersion)
-	}
 	if _, err := s.writer.Exec(setup); err != nil {
 		return err
 	}
-	var head int64
-	if err := s.writer.QueryRow(`SELECT id, epoch, (SELECT ifnull(max(seq), 0) FROM events) FROM log`).Scan(&s.id, &s.epoch, &head); err != nil {
+	if err := s.writer.QueryRow(`SELECT id FROM log`).Scan(&s.id); err != nil {
 		return err
 	}
-	s.head.Store(head)
+	if s.mark, err = os.OpenFile(s.path+MarkSuffix, os.O_CREATE|os.O_WRONLY, 0o600); err != nil {
+		return err
+	}
+	writeMark(s.mark, s.head.Load())
 	return s.prepare()
+}
+
+// failed explains err, and stops all writing if it shows damage: what was stored after that would be lost to a restore.
+func (s *Store) failed(err error) error {
+	if err = explain(s.path, err); api.Is(err, api.Damaged) {
+		s.damage.CompareAndSwap(nil, api.AsError(err))
+	}
+	return err
 }
 
 func (s *Store) prepare() (err error) {
@@ -103,13 +118,20 @@ func (s *Store) prepare() (err error) {
 	return nil
 }
 
-// Close closes the writer last, so that it folds the write-ahead log into the database.
+// Close closes the writer last, so that it folds the write-ahead log into the database, unless that is damaged.
 func (s *Store) Close() error {
+	order := []*sql.DB{s.readers, s.writer}
+	if s.damage.Load() != nil {
+		slices.Reverse(order)
+	}
 	var err error
-	for _, db := range []*sql.DB{s.readers, s.writer} {
+	for _, db := range order {
 		if db != nil {
 			err = errors.Join(err, db.Close())
 		}
+	}
+	if s.mark != nil {
+		err = errors.Join(err, s.mark.Close())
 	}
 	return err
 }

@@ -1,8 +1,8 @@
 package journal
 
 import (
+	"cmp"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -29,6 +29,9 @@ type tx struct {
 
 // transact commits what work does, and returns the new rows.
 func (s *Store) transact(now time.Time, work func(*tx) error) ([]stored, error) {
+	if damage := s.damage.Load(); damage != nil {
+		return nil, damage
+	}
 	t := &tx{Store: s, now: now, epoch: s.epoch}
 	_, err := s.begin.Exec()
 	if err == nil {
@@ -43,10 +46,11 @@ func (s *Store) transact(now time.Time, work func(*tx) error) ([]stored, error) 
 	}
 	if err != nil {
 		_, _ = s.writer.Exec(`ROLLBACK`) // SQLite may have done so already
-		return nil, err
+		return nil, s.failed(err)
 	}
 	if s.epoch = t.epoch; len(rows) > 0 {
 		s.head.Store(rows[len(rows)-1].seq)
+		writeMark(s.mark, s.head.Load())
 	}
 	return rows, nil
 }
@@ -124,8 +128,8 @@ func (t *tx) append(e entry) (api.Appended, error) {
 	// With this driver, neither count can fail.
 	if inserted, _ := result.RowsAffected(); inserted == 0 {
 		existing, err := t.find(e.ID)
-		if err != nil {
-			return api.Appended{}, err
+		if existing == nil {
+			return api.Appended{}, cmp.Or(err, error(damage("its index has event "+e.ID+", but its table does not")))
 		}
 		return api.Appended{Seq: existing.Seq, Existing: existing}, nil
 	}
@@ -156,5 +160,8 @@ func (t *tx) find(id string) (*event.Event, error) {
 		return nil, err
 	}
 	var e event.Event
-	return &e, json.Unmarshal(found, &e)
+	if event.Unmarshal(found, &e) != nil {
+		return nil, damage("event " + id + " is garbled")
+	}
+	return &e, nil
 }

@@ -1,0 +1,5 @@
+//go:build !cgo
+
+package journal
+
+func causeOf(err error) error { return err }
