@@ -301,6 +301,7 @@ export type Guidance = {
 export type Head = {
   log: string;
   seq: number;
+  fault?: Error;
 };
 
 export type Hexagram = {
@@ -598,7 +599,7 @@ export interface OpsByName {
   "log.append": { request: AppendRequest; reply: AppendReply };
   /** Read a piece of a large body, in base64. */
   "log.blob": { request: BlobRequest; reply: BlobChunk };
-  /** The log's id and its last `seq`. */
+  /** The log's id, its last `seq`, and its `fault` while it cannot be written. */
   "log.head": { request: None; reply: Head };
   /** Read one page of events after a cursor. Go on from `scanned` until it equals `head`. */
   "log.read": { request: Query; reply: Page };
