@@ -16,7 +16,7 @@ func inBash(script string, depth int) (found string) {
 	}
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(script)) {
 		if err != nil || found != "" {
-			break
+			continue // the parser yields its error even after a break, which would panic
 		}
 		syntax.Walk(stmt, func(node syntax.Node) bool {
 			if call, ok := node.(*syntax.CallExpr); ok && found == "" {

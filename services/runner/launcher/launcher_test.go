@@ -12,7 +12,7 @@ func TestBash(t *testing.T) {
 	check(t, "bash", map[string][]string{
 		"at": {
 			"echo x | at now", "/usr/bin/at now", "X=1 at now", `"at" now`, `\at now`, "if true; then at now; fi", "echo $(at now)",
-			"sudo -u root at now", "env A=b nohup at now", "timeout -s KILL 5 at now", `bash -lc 'at now'`, "eval 'at now'", "at now\nif (",
+			"sudo -u root at now", "env A=b nohup at now", "timeout -s KILL 5 at now", `bash -lc 'at now'`, "eval 'at now'", "at now\nif (", "at now; true & '",
 		},
 		"systemd-run":   {"cd /tmp && systemd-run --user sleep 9", "f() { systemd-run x; }"},
 		"schtasks":      {"SchTasks.exe /create", "cmd.exe /c schtasks /create"},
@@ -79,6 +79,23 @@ func TestOnlyWhatIsOutsideAStringCounts(t *testing.T) {
 				t.Fatalf("%s found %q in a string", language, got)
 			}
 			if got := Find(language, "echo '"+text+"'; schtasks /run"); got != "schtasks" {
+				t.Fatalf("%s found %q after a string", language, got)
+			}
+		}
+	})
+}
+
+func FuzzFind(f *testing.F) {
+	f.Add("if ($a) { \"$(start x)\" } # at\n@'\n&\n'@")
+	f.Add("sudo -u x bash -c 'eval at now' <<E\n$((1))\nE")
+	f.Fuzz(func(t *testing.T, script string) {
+		quoted := "echo '" + strings.NewReplacer("'", "", "‘", "", "’", "").Replace(strings.ToValidUTF8(script, "")) + "'"
+		for _, language := range []string{"bash", "powershell"} {
+			Find(language, script) // it must return
+			if got := Find(language, quoted); got != "" {
+				t.Fatalf("%s found %q in a string", language, got)
+			}
+			if got := Find(language, quoted+"; schtasks /run"); got != "schtasks" && len(script) < maxOpenings && !strings.ContainsAny(quoted, "\x00‘’") {
 				t.Fatalf("%s found %q after a string", language, got)
 			}
 		}

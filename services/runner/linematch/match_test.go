@@ -58,3 +58,14 @@ func TestAPatternWithTooManyStatesStaysRight(t *testing.T) {
 	}
 	agree(t, "a[ab]{20}$", string(text))
 }
+
+func FuzzAgreesWithRegexp(f *testing.F) {
+	for _, expr := range []string{"(?i)session", `^\s*func\b`, "TODO|中文$", `[^a]{2,}\B`, `(?m)^$|\x{fffd}`} {
+		f.Add(expr, "a Seſſion\r\n\tfunc TODO\n\n\xff中文")
+	}
+	f.Fuzz(func(t *testing.T, expr, text string) {
+		if len(expr) <= 100 {
+			agree(t, expr, text)
+		}
+	})
+}

@@ -28,6 +28,8 @@ func Merge(base, current, target string) (merged string, conflict int) {
 		for _, h := range hunks {
 			if h.current && h.start < at && h.end <= at {
 				line += len(h.lines) - (h.end - h.start)
+			} else if h.current && h.start < at { // the place is among the lines that it replaced
+				line -= max(0, at-h.start-len(h.lines))
 			}
 		}
 		return line
