@@ -21,7 +21,7 @@ import (
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 
-const maxDescription, maxListed = 1024, 100
+const maxField, maxListed = 1024, 100
 
 type skill struct {
 	api.Skill
@@ -69,21 +69,28 @@ func (s *skill) load() error {
 	if err != nil {
 		return err
 	}
+	return s.parse(text)
+}
+
+func (s *skill) parse(text string) error {
 	front, rest, closed := strings.Cut(text, "\n---")
 	if !closed || !strings.HasPrefix(front, "---") {
 		return errors.New("it must begin with a name and a description between two lines of ---")
 	}
-	var fields map[string]any
+	var fields map[string]yaml.Node
 	if err := yaml.Unmarshal([]byte(front), &fields); err != nil {
 		return fmt.Errorf("its front matter is not YAML (%w); a value with a colon needs quotes", err)
 	}
-	for key, value := range fields {
-		switch text, _ := value.(string); strings.ToLower(key) {
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		var value string
+		node := fields[key]
+		_ = node.Decode(&value) // a list or a map counts as absent
+		words := []rune(strings.Join(strings.Fields(value), " "))
+		switch value = strings.TrimSpace(string(words[:min(len(words), maxField)])); strings.ToLower(key) {
 		case "name":
-			s.Name = cmp.Or(strings.Join(strings.Fields(text), " "), s.Name)
+			s.Name = cmp.Or(value, s.Name)
 		case "description":
-			words := []rune(strings.Join(strings.Fields(text), " "))
-			s.Description = string(words[:min(len(words), maxDescription)])
+			s.Description = value
 		}
 	}
 	if _, s.body, _ = strings.Cut(rest, "\n"); s.Description == "" {

@@ -123,3 +123,37 @@ func BenchmarkOutput(b *testing.B) {
 		}
 	}
 }
+
+// FuzzOutput cleans output, whole and as it comes in two parts.
+func FuzzOutput(f *testing.F) {
+	f.Add([]byte("\x1b[1;31m红\x1b[0m\r\n 10%\r100%\n\x1b]0;title\a\xff\x00"), uint(9))
+	f.Fuzz(func(t *testing.T, raw []byte, cut uint) {
+		text := plain(raw)
+		control := func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' }
+		if !utf8.ValidString(text) || strings.ContainsFunc(text, control) || len(text) > 3*len(raw) || plain([]byte(text)) != text {
+			t.Fatalf("got %q", text)
+		}
+		if utf8.Valid(raw) && !bytes.ContainsFunc(raw, control) && text != string(raw) {
+			t.Fatalf("clean text became %q", text)
+		}
+		var byLine strings.Builder
+		for line := range bytes.Lines(raw) {
+			byLine.WriteString(plain(line))
+		}
+		if byLine.String() != text {
+			t.Fatalf("line by line it is %q, and whole %q", byLine.String(), text)
+		}
+		if len(raw) > shown {
+			return
+		}
+		var o output
+		cut %= uint(len(raw) + 1)
+		feed(&o, raw[:cut])
+		first := o.read(0, shown)
+		feed(&o, raw[cut:])
+		_, _ = o.fill(strings.NewReader(""))
+		if rest := o.read(first.to, shown); string(first.text)+string(rest.text) != string(raw) || utf8.Valid(raw) && !utf8.Valid(first.text) {
+			t.Fatalf("read as %q and %q", first.text, rest.text)
+		}
+	})
+}
