@@ -4,12 +4,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/muyu-harness/muyu/services/runner/disk"
+	"github.com/muyu-harness/muyu/services/runner/text"
 )
 
 // builtIn keeps a folder with no ignore file usable. An ignore file can take each back with "!".
@@ -25,11 +25,11 @@ type Rules struct {
 }
 
 type rule struct {
-	glob           string
+	pattern        pattern
 	prefix, suffix string // what every match starts and ends with, which spares most calls of the matcher
 	negated        bool
 	folderOnly     bool
-	anchored       bool // glob is for the relative path, not the name alone
+	anchored       bool // the pattern is for the relative path, not the name alone
 }
 
 // Above returns the rules that a folder inherits: from the top of its
@@ -75,7 +75,8 @@ func (r *Rules) read(root *os.Root, dir string, has func(name string) bool) *Rul
 		if f, _, err := disk.OpenRegular(root, file); err == nil {
 			content, _ := io.ReadAll(io.LimitReader(f, maxIgnoreFile))
 			f.Close()
-			r = r.with(dir, string(content))
+			lines, _, _ := text.Decode(content) // Windows PowerShell's ">" writes UTF-16
+			r = r.with(dir, lines)
 		}
 	}
 	return r
@@ -84,30 +85,26 @@ func (r *Rules) read(root *os.Root, dir string, has func(name string) bool) *Rul
 // with adds the lines of an ignore file in dir, as gitignore(5) defines them.
 func (r *Rules) with(dir, content string) *Rules {
 	next := &Rules{base: len(withSeparator(dir)), parent: r}
-	for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
-		line = strings.TrimRight(line, "\r\n")
-		for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
-			line = line[:len(line)-1]
+	for line := range strings.Lines(content) {
+		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		bare := strings.TrimRight(line, " ")
+		if backslashes := len(bare) - len(strings.TrimRight(bare, `\`)); backslashes%2 == 1 && bare != line {
+			bare += " "
 		}
-		if line == "" || line[0] == '#' {
+		if bare == "" || bare[0] == '#' {
 			continue
 		}
 		var u rule
-		line, u.negated = strings.CutPrefix(line, "!")
+		line, u.negated = strings.CutPrefix(fold(bare), "!")
 		line, u.folderOnly = strings.CutSuffix(line, "/")
 		u.anchored = strings.Contains(line, "/")
-		u.glob = strings.TrimPrefix(line, "/")
-		// Unlike doublestar, git has no {a,b}, and its "a/**" does not match a itself.
-		u.glob = strings.ReplaceAll(strings.ReplaceAll(u.glob, "{", `\{`), "}", `\}`)
-		if strings.HasSuffix(u.glob, "/**") {
-			u.glob += "/*"
-		}
+		line = strings.TrimPrefix(line, "/")
 		const special = `*?[]\/`
-		u.prefix, u.suffix = u.glob, u.glob[strings.LastIndexAny(u.glob, special)+1:]
-		if first := strings.IndexAny(u.glob, special); first >= 0 {
-			u.prefix = u.glob[:first]
+		u.prefix, u.suffix = line, line[strings.LastIndexAny(line, special)+1:]
+		if first := strings.IndexAny(line, special); first >= 0 {
+			u.prefix = line[:first]
 		}
-		if doublestar.ValidatePattern(u.glob) {
+		if u.pattern = compile(line); u.pattern != nil {
 			next.rules = append(next.rules, u)
 		}
 	}
@@ -115,18 +112,25 @@ func (r *Rules) with(dir, content string) *Rules {
 }
 
 func (r *Rules) ignores(path, name string, folder bool) bool {
-	path = filepath.ToSlash(path)
+	path, name = filepath.ToSlash(path), fold(name)
 	for ; r != nil; r = r.parent {
 		for i := len(r.rules) - 1; i >= 0; i-- {
 			u, subject := &r.rules[i], name
 			if u.anchored {
-				subject = path[r.base:]
+				subject = fold(path[r.base:])
 			}
-			if (folder || !u.folderOnly) && strings.HasPrefix(subject, u.prefix) && strings.HasSuffix(subject, u.suffix) &&
-				doublestar.MatchUnvalidated(u.glob, subject) {
+			if (folder || !u.folderOnly) && strings.HasPrefix(subject, u.prefix) && strings.HasSuffix(subject, u.suffix) && u.pattern.matches(subject) {
 				return !u.negated
 			}
 		}
 	}
 	return false
+}
+
+// fold drops letter case where the usual file system does, as git does there.
+func fold(s string) string {
+	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+		return strings.ToLower(s)
+	}
+	return s
 }
