@@ -9,9 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 	"time"
+
+	"github.com/muyu-harness/muyu/shared/sandbox"
 )
 
 // termGrace is how long a process has between SIGTERM and SIGKILL.
@@ -35,7 +36,6 @@ func Keep() error {
 	if err := adoptOrphans(); err != nil {
 		return err
 	}
-	debug.SetGCPercent(30) // there may be many keepers, and each needs next to no heap
 	// Catching these also undoes an inherited "ignore", which commands would inherit in turn.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
@@ -47,6 +47,7 @@ func Keep() error {
 	// A report that cannot be written means that the next receive fails.
 	tell := func(r report) { _ = json.NewEncoder(conn).Encode(r) }
 	var w *ward
+	var confiner sandbox.Confiner
 	for {
 		o, files, err := receive(conn)
 		if err != nil || o.Spec == nil {
@@ -56,7 +57,7 @@ func Keep() error {
 			}
 			continue
 		}
-		w, err = start(o, files)
+		w, err = start(o, files, &confiner)
 		closeAll(files...)
 		if err != nil {
 			tell(report{Error: err.Error()})
@@ -67,7 +68,7 @@ func Keep() error {
 	}
 }
 
-func start(o order, files []*os.File) (*ward, error) {
+func start(o order, files []*os.File, confiner *sandbox.Confiner) (*ward, error) {
 	if len(files) != passed {
 		return nil, errors.New("too many open files")
 	}
@@ -81,7 +82,7 @@ func start(o order, files []*os.File) (*ward, error) {
 	}
 	begin := (*exec.Cmd).Start
 	if o.Spec.Sandbox != nil {
-		begin = o.Spec.Sandbox.Start
+		begin = func(cmd *exec.Cmd) error { return confiner.Start(*o.Spec.Sandbox, cmd) }
 	}
 	if err := begin(cmd); err != nil {
 		return nil, err

@@ -88,7 +88,6 @@ func (p *Pool) Start(spec Spec) (*Process, error) {
 	p.live.Store(proc, nil)
 	p.running.Go(func() {
 		proc.code = awaitExit(process)
-		// The console's host is in the job too, and ends just after its last client.
 		close(proc.exited)
 		for pause := time.Millisecond; activeProcesses(job) > 0; pause = min(2*pause, 250*time.Millisecond) {
 			time.Sleep(pause) // a job's completion messages are not guaranteed to arrive
@@ -137,6 +136,8 @@ func awaitExit(process windows.Handle) int {
 
 // openConsole makes p's input and output a new pseudoconsole.
 func (p *Process) openConsole() (console windows.Handle, err error) {
+	// A stack started on demand is a new process group, which ignores Ctrl-C and hands that down to its commands.
+	_, _, _ = windows.NewLazySystemDLL("kernel32.dll").NewProc("SetConsoleCtrlHandler").Call(0, 0)
 	var input, output *os.File
 	defer func() { closeAll(input, output) }() // the console has its own copies
 	if input, p.Input, err = os.Pipe(); err != nil {

@@ -27,6 +27,8 @@ func (p Policy) Explain(output string) string {
 		limit = "git's hooks and config are read-only (git -c NAME=VALUE sets a value for one command)"
 	case mentions("kill: ") && denied:
 		return "The sandbox may have blocked this: a command can signal only what it started itself. End a job with the job tool."
+	case p.Npmrc != "" && mentions("e401", "e403", "e404", "eneedauth", "err_pnpm_fetch_40", "unauthorized"):
+		limit = "it leaves the tokens out of ~/.npmrc"
 	case mentions("no new privileges", "sudo: perm_", "sudo: unable", "sudo: effective uid", "sudo.conf is owned"):
 		limit = "nothing in it gains privileges"
 	case mentions("host key verification failed", "(publickey", "failed to sign", "could not read username"):
@@ -34,7 +36,7 @@ func (p Policy) Explain(output string) string {
 	case p.Offline && mentions("network is unreachable", "resolve host", "name resolution", "dial tcp", "dial udp", "connect", "eai_again", "enotfound"):
 		limit = "it has no network"
 	case denied || mentions("docker daemon"):
-		limit = fmt.Sprintf("commands can write only in %s, $TMPDIR (%s) and build caches, and cannot reach credentials, other processes or their sockets",
+		limit = fmt.Sprintf("commands can write only in %s, $TMPDIR (%s) and build caches, and cannot reach credentials, other processes or their sockets (on some systems, any Unix socket)",
 			p.Workspace, p.Temp)
 	default:
 		return ""

@@ -12,7 +12,8 @@ import (
 // These are below the user's home, one to a line or parted by commas.
 const (
 	credentials = `.muyu,.ssh,.gnupg,.aws,.azure,.kube,.docker,.netrc,.git-credentials,.pypirc,.pgpass,.vault-token
-.password-store,.cargo/credentials.toml,.config/gcloud,.config/gh,.config/git/credentials,.claude,.codex`
+.password-store,.cargo/credentials.toml,.config/gcloud,.config/gh,.config/git/credentials,.claude,.codex
+.cargo/credentials,.gem/credentials,.terraform.d/credentials.tfrc.json,.config/glab-cli,.config/rclone,.s3cfg,.my.cnf,.aliyun,.gemini`
 	linuxCredentials = `.local/share/keyrings,.local/share/kwalletd,.pki,.mozilla,.config/mozilla,.config/google-chrome
 .config/chromium,.config/microsoft-edge,.config/BraveSoftware,.config/vivaldi,.config/opera,snap/firefox,snap/chromium,.var/app`
 	macCredentials = `Library/Keychains,Library/Cookies,Library/Safari,Library/Containers/com.apple.Safari

@@ -48,6 +48,7 @@ func TestMain(m *testing.M) {
 
 func keep() error {
 	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	var confiner Confiner
 	for in.More() {
 		var req request
 		if err := in.Decode(&req); err != nil {
@@ -56,7 +57,7 @@ func keep() error {
 		var output bytes.Buffer
 		cmd := exec.Command("bash", "-ec", req.Script)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = req.Policy.Workspace, &output, &output
-		if err := req.Policy.Start(cmd); err != nil {
+		if err := confiner.Start(req.Policy, cmd); err != nil {
 			return err
 		}
 		ok := cmd.Wait() == nil
@@ -72,6 +73,7 @@ type keeper struct {
 	*place
 	workspace  string
 	namespaces bool
+	landlock   int // lower it to act as an older kernel does
 	in         *json.Encoder
 	out        *json.Decoder
 }
@@ -92,7 +94,7 @@ func eachWay(t *testing.T, test func(*keeper)) {
 			if namespaces && !namespacesAllowed() {
 				t.Skip("namespaces are not allowed here")
 			}
-			k := &keeper{place: newPlace(t), workspace: "work", namespaces: namespaces}
+			k := &keeper{place: newPlace(t), workspace: "work", namespaces: namespaces, landlock: landlockABI()}
 			cmd := exec.Command(os.Args[0], "keep")
 			cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + k.at("user"), "SELF=" + os.Args[0], "GORACE=atexit_sleep_ms=0"}
 			if namespaces {
@@ -114,7 +116,8 @@ func eachWay(t *testing.T, test func(*keeper)) {
 func (k *keeper) run(script string) (r reply, hint string) {
 	k.Helper()
 	policy := For(k.cfg, k.at(k.workspace))
-	policy.Namespaces = k.namespaces
+	policy.Namespaces, policy.Landlock = k.namespaces, k.landlock
+	policy.Surroundings = policy.surroundings()
 	k.must(k.in.Encode(request{policy, script}))
 	k.must(k.out.Decode(&r))
 	return r, policy.Explain(r.Output)

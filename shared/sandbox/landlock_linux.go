@@ -14,11 +14,9 @@ import (
 const (
 	abiRename      = 2
 	abiTruncate    = 3
-	abiTCP         = 4
 	abiIoctl       = 5
 	abiScopes      = 6
 	abiUnixSockets = 9
-	abiUDP         = 10
 )
 
 const (
@@ -46,9 +44,9 @@ type ruleset struct {
 	handled uint64
 }
 
-func newRuleset(noNetwork bool) (ruleset, error) {
+func newRuleset(have int) (ruleset, error) {
 	since := func(abi int, bits uint64) uint64 {
-		if landlockABI() < abi {
+		if have < abi {
 			return 0
 		}
 		return bits
@@ -57,10 +55,6 @@ func newRuleset(noNetwork bool) (ruleset, error) {
 		Handled_access_fs: unix.LANDLOCK_ACCESS_FS_REFER<<1 - 1 | since(abiTruncate, unix.LANDLOCK_ACCESS_FS_TRUNCATE) |
 			since(abiIoctl, unix.LANDLOCK_ACCESS_FS_IOCTL_DEV) | since(abiUnixSockets, unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX),
 		Scoped: since(abiScopes, unix.LANDLOCK_SCOPE_SIGNAL|unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET),
-	}
-	if noNetwork {
-		attr.Handled_access_net = unix.LANDLOCK_ACCESS_NET_BIND_TCP | unix.LANDLOCK_ACCESS_NET_CONNECT_TCP |
-			since(abiUDP, unix.LANDLOCK_ACCESS_NET_BIND_UDP|unix.LANDLOCK_ACCESS_NET_CONNECT_SEND_UDP)
 	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {

@@ -2,17 +2,17 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// Prepare readies the start of a process that will call [Policy.Start]; call it after setting SysProcAttr.
+// Prepare readies the start of a process that will call [Confiner.Start]; call it after setting SysProcAttr.
 // That process should start no unconfined command: in its user namespace, sudo would not work.
 func Prepare(cmd *exec.Cmd) {
 	if namespacesAllowed() {
@@ -49,7 +49,7 @@ func namespacesAllowed() bool { return landlockABI() >= abiRename && probeNamesp
 type view struct{ mounts, network, root *os.File }
 
 // makeView moves the calling thread into a new view.
-func (p Policy) makeView(writable []string, ownSharedMemory bool) (v view, err error) {
+func (p Policy) makeView(writable, sockets []string, ownSharedMemory bool) (v view, err error) {
 	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
 		return v, os.NewSyscallError("unshare", err)
 	}
@@ -57,7 +57,7 @@ func (p Policy) makeView(writable []string, ownSharedMemory bool) (v view, err e
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return v, os.NewSyscallError("mount", err)
 	}
-	if err := errors.Join(mountReadOnlyExcept(writable), p.mountCovers(ownSharedMemory)); err != nil {
+	if err := errors.Join(mountReadOnlyExcept(writable), p.mountCovers(sockets, ownSharedMemory)); err != nil {
 		return v, err
 	}
 	if p.Offline {
@@ -96,9 +96,9 @@ func makeReadOnly(path string) error {
 	return os.NewSyscallError("mount_setattr", unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}))
 }
 
-func (p Policy) mountCovers(ownSharedMemory bool) (err error) {
+func (p Policy) mountCovers(sockets []string, ownSharedMemory bool) (err error) {
 	mount := func(source, target, kind string, flags uintptr, options string) {
-		if cause := unix.Mount(source, target, kind, flags, options); cause != nil {
+		if cause := unix.Mount(source, target, kind, flags, options); cause != nil && (cause != unix.ENOENT || !slices.Contains(sockets, target)) {
 			err = errors.Join(err, &os.PathError{Op: "mount", Path: target, Err: cause})
 		}
 	}
@@ -111,7 +111,7 @@ func (p Policy) mountCovers(ownSharedMemory bool) (err error) {
 			err = errors.Join(err, makeReadOnly(path))
 		}
 	}
-	for _, path := range append(launcherSockets(), p.Hidden...) {
+	for _, path := range slices.Concat(sockets, p.Hidden) {
 		switch info, cause := os.Stat(path); {
 		case cause != nil:
 		case info.IsDir():
@@ -120,20 +120,14 @@ func (p Policy) mountCovers(ownSharedMemory bool) (err error) {
 			mount(os.DevNull, path, "", unix.MS_BIND, "")
 		}
 	}
+	if p.Npmrc != "" && exists(npmrc()) { // Yarn and Bun read it whatever the environment says
+		mount(p.npmrcCopy(), npmrc(), "", unix.MS_BIND, "")
+	}
 	mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666")
 	if ownSharedMemory {
 		mount("tmpfs", sharedMemory, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "")
 	}
 	return err
-}
-
-// launcherSockets lead to services that run commands or hand out keys, for kernels whose Landlock cannot refuse a socket.
-func launcherSockets() []string {
-	if landlockABI() >= abiUnixSockets {
-		return nil
-	}
-	return append(below(fmt.Sprint("/run/user/", os.Getuid()), "bus,systemd,keyring,gcr,gnupg,podman,docker.sock"),
-		below("/", fmt.Sprint("run/docker.sock,run/containerd,run/podman,run/dbus,run/systemd/private,run/WSL,tmp/.X11-unix,tmp/tmux-", os.Getuid()))...)
 }
 
 // makeLoneNetwork moves the calling thread to a network with only a loopback, so that tests can still serve themselves.

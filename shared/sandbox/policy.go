@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -25,6 +26,9 @@ type Policy struct {
 	Git       gitPaths `json:"git"`
 	Hidden    []string `json:"hidden"` // whether they exist yet or not
 	Offline   bool     `json:"offline,omitempty"`
+	Npmrc     string   `json:"npmrc,omitempty"` // stands in for a ~/.npmrc that is hidden
+	// Landlock is the version of its interface, or 0 if there is none.
+	Landlock int `json:"landlock,omitempty"`
 	// Namespaces says that Linux lets commands have a view of the file system of their own.
 	Namespaces bool `json:"namespaces,omitempty"`
 	// Surroundings differs once the disk has changed so that the same limits would be enforced differently.
@@ -37,10 +41,11 @@ type Policy struct {
 func For(cfg config.Config, workspace string) Policy {
 	id := sha256.Sum256([]byte(string(cfg.Home) + "\x00" + workspace))
 	p := Policy{
-		Workspace: workspace, Offline: cfg.Sandbox.Offline, Namespaces: namespacesAllowed(),
+		Workspace: workspace, Offline: cfg.Sandbox.Offline, Namespaces: namespacesAllowed(), Landlock: landlockABI(),
 		Temp:   filepath.Join(resolve(os.TempDir()), fmt.Sprintf("muyu-%d", os.Getuid()), fmt.Sprintf("%x", id[:6])),
 		Hidden: hiddenPaths(cfg, workspace),
 	}
+	p.hideNpmTokens()
 	// A repository above the workspace stays read-only: a checkout there could change only some of its files.
 	if repo, ok := repositoryAt(workspace); ok && p.secretNear(repo.common) == "" {
 		p.Git = repo.paths()
@@ -61,7 +66,7 @@ func For(cfg config.Config, workspace string) Policy {
 // entries are granted one by one, and git's files, which lose their protection when replaced.
 func (p Policy) surroundings() (sum uint64) {
 	paths := slices.Clone(p.Git.ReadOnly)
-	for _, path := range p.Hidden {
+	for _, path := range p.uncovered() {
 		for path = filepath.Dir(path); !slices.Contains(paths, path); path = filepath.Dir(path) {
 			paths = append(paths, path)
 		}
@@ -72,6 +77,15 @@ func (p Policy) surroundings() (sum uint64) {
 		}
 	}
 	return sum
+}
+
+// uncovered lists the hidden paths that Landlock must keep out. A mount is enough for Muyu's home, which
+// outlasts every command, and so it costs nothing to keep that in a folder as busy as /tmp.
+func (p Policy) uncovered() []string {
+	if p.Namespaces && exists(p.Hidden[0]) {
+		return p.Hidden[1:]
+	}
+	return p.Hidden
 }
 
 // Status reports whether commands can be confined, and why not, or else what the system cannot enforce.
@@ -85,13 +99,16 @@ func (p Policy) Status() (ok bool, gaps []string) {
 // Start is cmd.Start within the limits, or an error if they cannot be kept. It
 // points TMPDIR at p.Temp. The calling process must have been started through
 // [Prepare], and cmd must not use Pdeathsig: the thread that starts it ends at once.
-func (p Policy) Start(cmd *exec.Cmd) error {
+func (c *Confiner) Start(p Policy, cmd *exec.Cmd) error {
 	env := cmd.Environ()
 	cmd.Env = env
 	cmd.Env = append(cmd.Env, "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp, "TMPPREFIX="+p.Temp+"/zsh",
 		// Java alone ignores TMPDIR.
 		strings.TrimSpace(`JAVA_TOOL_OPTIONS="-Djava.io.tmpdir=`+p.Temp+`" `+getenv(env, "JAVA_TOOL_OPTIONS")))
-	return p.start(cmd, env)
+	if p.Npmrc != "" && getenv(env, "npm_config_userconfig")+getenv(env, "NPM_CONFIG_USERCONFIG") == "" {
+		cmd.Env = append(cmd.Env, "NPM_CONFIG_USERCONFIG="+p.npmrcCopy())
+	}
+	return c.start(p, cmd, env)
 }
 
 func (p Policy) usable() error {
@@ -109,7 +126,7 @@ func (p Policy) ready(env []string) ([]string, error) {
 	if resolve(p.Workspace) != p.Workspace {
 		return nil, fmt.Errorf("%s has become a link", p.Workspace)
 	}
-	if err := p.makeTemp(); err != nil {
+	if err := cmp.Or(p.makeTemp(), p.copyNpmrc()); err != nil {
 		return nil, err
 	}
 	writable := p.roots()

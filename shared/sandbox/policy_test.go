@@ -99,7 +99,7 @@ func TestWorkspaceThatOverlapsASecret(t *testing.T) {
 		if ok, why := policy.Status(); ok || len(why) != 1 || !strings.Contains(why[0], "overlaps") {
 			t.Errorf("%q: %v, %q", workspace, ok, why)
 		}
-		if policy.Start(exec.Command("git", "version")) == nil || policy.CanRead(p.at("muyu/secret")) == nil || policy.CanWrite(p.at("user/.bashrc")) == nil {
+		if new(Confiner).Start(policy, exec.Command("git", "version")) == nil || policy.CanRead(p.at("muyu/secret")) == nil || policy.CanWrite(p.at("user/.bashrc")) == nil {
 			t.Errorf("%q is open", workspace)
 		}
 	}

@@ -23,7 +23,10 @@ func (Policy) supported() error { return seatbeltWorks() }
 
 func (Policy) gaps() []string { return nil }
 
-func (p Policy) start(cmd *exec.Cmd, env []string) error {
+// Confiner starts confined commands.
+type Confiner struct{}
+
+func (*Confiner) start(p Policy, cmd *exec.Cmd, env []string) error {
 	writable, err := p.ready(env)
 	if err != nil {
 		return cannotConfine(err)

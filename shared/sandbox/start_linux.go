@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
-	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,11 +15,13 @@ import (
 const sharedMemory = "/dev/shm"
 
 func (p Policy) supported() error {
-	switch abi := landlockABI(); {
-	case abi < abiRename:
+	switch {
+	case p.Landlock < abiRename:
 		return errors.New("the sandbox needs Linux 5.19 or later, with Landlock enabled")
-	case p.Offline && !p.Namespaces && abi < abiTCP:
-		return errors.New("offline needs namespaces, or Linux 6.7 or later")
+	case p.Landlock < abiTruncate && !p.Namespaces:
+		return errors.New("the sandbox needs namespaces, or Linux 6.2 or later")
+	case auditArch() == 0 && (p.Landlock < abiUnixSockets || p.Offline && !p.Namespaces):
+		return errors.New("the sandbox cannot hold sockets on " + runtime.GOARCH + " with this kernel")
 	}
 	return nil
 }
@@ -30,14 +32,11 @@ func (p Policy) gaps() (gaps []string) {
 			gaps = append(gaps, gap)
 		}
 	}
-	abi := landlockABI()
-	add(!p.Namespaces, "namespaces are not allowed here, so commands can change .git/hooks, .git/config, /dev/shm, and the owner, mode and times of your files")
-	add(!p.Namespaces && abi < abiTruncate, "commands can truncate files outside the workspace (fixed in Linux 6.2)")
-	add(!p.Namespaces && p.Offline && abi < abiUDP, "offline stops only plain TCP")
-	add(!p.Namespaces && p.Offline && abi >= abiUDP, "offline stops only plain TCP and UDP")
-	add(abi < abiScopes, "commands can signal your other processes and reach their abstract sockets (fixed in Linux 6.12)")
-	add(abi < abiUnixSockets && p.Namespaces, "commands can reach Unix sockets other than those of Docker, D-Bus, systemd and tmux")
-	add(abi < abiUnixSockets && !p.Namespaces, "commands can reach Unix sockets, and Docker's or D-Bus's leads out of the sandbox")
+	add(!p.Namespaces, "namespaces are not allowed here, so commands can change /dev/shm and the mode and times of your files, and git's hooks and config are only checked afterwards")
+	add(p.Landlock < abiScopes, "commands can signal your other processes (fixed in Linux 6.12)")
+	_, refused := p.outsideSockets(nil)
+	add(refused, "this kernel cannot tell a command's own Unix sockets from others, so commands can open none")
+	add(p.Landlock < abiUnixSockets && !refused, "a running job can reach a Unix socket that you open after it started")
 	return gaps
 }
 
@@ -49,35 +48,32 @@ type confinement struct {
 	inodes map[string]uint64 // of the writable folders, since rules do not pass to a new folder of the same name
 	rules  ruleset
 	view   view
+	filter filter
+	made   time.Time
 }
 
-// last is the confinement of this process's latest command.
-var last struct {
-	sync.Mutex
-	*confinement
-}
+// Confiner starts confined commands, one at a time.
+type Confiner struct{ last *confinement }
 
-func (p Policy) start(cmd *exec.Cmd, env []string) error {
-	last.Lock()
-	defer last.Unlock()
-	if last.confinement == nil || !last.serves(p, env) {
-		c, err := p.confine(env)
+func (c *Confiner) start(p Policy, cmd *exec.Cmd, env []string) error {
+	if c.last == nil || !c.last.serves(p, env) {
+		next, err := p.confine(env)
 		if err != nil {
 			return cannotConfine(err)
 		}
-		if last.confinement != nil {
-			last.close()
+		if c.last != nil {
+			c.last.close()
 		}
-		last.confinement = c
+		c.last = next
 	}
 	// The command may open its own terminal again, as /dev/stderr does.
 	if terminal, ok := cmd.Stdout.(*os.File); ok {
 		if info, err := terminal.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-			last.rules.allowOpen(fileRights, int(terminal.Fd()))
+			c.last.rules.allowOpen(fileRights, int(terminal.Fd()))
 		}
 	}
 	return onSpareThread(func() error {
-		if err := errors.Join(last.view.enter(), last.rules.restrictThread()); err != nil {
+		if err := errors.Join(c.last.view.enter(), c.last.rules.restrictThread(), c.last.filter.restrictThread()); err != nil {
 			return cannotConfine(err)
 		}
 		return cmd.Start()
@@ -95,8 +91,9 @@ func (p Policy) confine(env []string) (*confinement, error) {
 	}
 	writable = slices.DeleteFunc(writable, func(folder string) bool { return folder != p.Workspace && !exists(folder) })
 	slices.Sort(writable) // a folder is mounted before those in it
-	c := &confinement{policy: p, caches: caches(env), inodes: map[string]uint64{}}
-	if c.rules, err = newRuleset(p.Offline && !p.Namespaces); err != nil {
+	sockets, refused := p.outsideSockets(writable)
+	c := &confinement{policy: p, caches: caches(env), inodes: map[string]uint64{}, filter: newFilter(refused, p.Offline && !p.Namespaces), made: time.Now()}
+	if c.rules, err = newRuleset(p.Landlock); err != nil {
 		return nil, err
 	}
 	for _, folder := range p.roots() {
@@ -106,17 +103,20 @@ func (p Policy) confine(env []string) (*confinement, error) {
 		c.inodes[cache.path] = inodeOf(cache.path)
 	}
 	// Root could read the disk itself through /dev.
-	c.rules.allowReadingAround("/", append([]string{"/dev"}, p.Hidden...))
+	c.rules.allowReadingAround("/", append([]string{"/dev"}, p.uncovered()...))
 	c.rules.allow(writeRights, writable...)
 	c.rules.allow(fileRights, "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty")
-	c.rules.allow(unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX, "/run/nscd", "/run/systemd/userdb", "/var/lib/sss/pipes") // users' names
+	c.rules.allow(unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX, nameServices()...)
 
 	share := exists(sharedMemory) && !slices.ContainsFunc(slices.Concat(writable, p.Hidden), func(path string) bool { return within(sharedMemory, path) })
 	err = onSpareThread(func() (err error) {
 		if p.Namespaces {
-			c.view, err = p.makeView(writable, share)
+			c.view, err = p.makeView(writable, sockets, share)
 			c.rules.allow(fileRights, "/dev/ptmx", "/dev/pts")
 			c.rules.allow(unix.LANDLOCK_ACCESS_FS_READ_DIR, "/") // the hidden folders are covered
+			if p.Npmrc != "" {
+				c.rules.allow(readRights&fileRights, p.npmrcCopy())
+			}
 		}
 		if share {
 			c.rules.allow(writeRights, sharedMemory)
@@ -131,6 +131,9 @@ func (p Policy) confine(env []string) (*confinement, error) {
 }
 
 func (c *confinement) serves(p Policy, env []string) bool {
+	if p.Namespaces && p.Landlock < abiUnixSockets && time.Since(c.made) > socketsFresh {
+		return false
+	}
 	for folder, inode := range c.inodes {
 		if inodeOf(folder) != inode {
 			return false

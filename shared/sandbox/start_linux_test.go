@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 
@@ -90,8 +92,9 @@ func TestCommandsOffline(t *testing.T) {
 		if k.cfg.Sandbox.Offline = true; k.namespaces {
 			k.allows(`"$SELF" serve-self tcp 127.0.0.1:0`)
 		}
-		if k.namespaces || landlockABI() >= abiTCP {
-			k.blocks("no network", dial)
+		k.blocks("no network", dial)
+		if k.landlock = abiTruncate; !k.namespaces {
+			k.blocks("no network", dial, `"$SELF" dial udp `+listener.Addr().String())
 		}
 	})
 }
@@ -138,7 +141,7 @@ func TestTerminal(t *testing.T) {
 	cmd := exec.Command("bash", "-c", "echo a > /dev/tty; echo b > /dev/stderr; stty -echo && echo c; (: < "+other.Name()+") 2>/dev/null || echo d")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = own, own, own
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	p.must(inThisProcess(p).Start(cmd))
+	p.must(new(Confiner).Start(inThisProcess(p), cmd))
 	own.Close()
 	output, _ := io.ReadAll(terminal) // ends in EIO
 	if err := cmd.Wait(); err != nil || string(output) != "a\r\nb\r\nc\r\nd\r\n" {
@@ -153,24 +156,68 @@ func inThisProcess(p *place) Policy {
 	return policy
 }
 
-func BenchmarkStart(b *testing.B) {
-	p := newPlace(b)
-	p.git("init")
-	for _, way := range []string{"unconfined", "confined", "first"} {
-		b.Run(way, func(b *testing.B) {
-			for i := 0; b.Loop(); i++ {
-				cmd := exec.Command("bash", "-c", "echo hi")
-				if way == "first" {
-					p.write(fmt.Sprint("user/", i), "")
-					p.must(os.Remove(p.at(fmt.Sprint("user/", i))))
-				}
-				if way == "unconfined" {
-					p.must(cmd.Start())
-				} else {
-					p.must(inThisProcess(p).Start(cmd))
-				}
-				p.must(cmd.Wait())
+// BenchmarkTargetSandbox is what confinement adds to a command, while the folder that holds Muyu's home keeps changing.
+func BenchmarkTargetSandbox(b *testing.B) {
+	for scale, neighbours := range []int{500, 5000} {
+		b.Run([]string{"start/1x", "start/10x"}[scale], func(b *testing.B) {
+			needs(b, landlockABI() >= abiTruncate, "Landlock")
+			// Not in the temporary folder, which on a shared machine is itself above the hidden paths.
+			user, _ := os.UserHomeDir()
+			p := newPlace(b)
+			b.Setenv("HOME", user)
+			p.git("init")
+			for i := range neighbours {
+				p.write(fmt.Sprint("n", i), "")
 			}
+			var confiner Confiner
+			var took [2]time.Duration
+			for b.Loop() {
+				p.must(os.Remove(p.at("n0")))
+				p.write("n0", "")
+				for confined := range took {
+					cmd, start := exec.Command("bash", "-c", "echo hi"), time.Now()
+					if confined == 0 {
+						p.must(cmd.Run())
+					} else {
+						policy := inThisProcess(p)
+						guard := policy.GuardGit()
+						p.must(errors.Join(confiner.Start(policy, cmd), cmd.Wait()))
+						guard.Check(true)
+					}
+					took[confined] += time.Since(start)
+				}
+			}
+			b.ReportMetric(float64(took[1]-took[0])/float64(took[0]), "x-floor")
 		})
 	}
+}
+
+func TestCommandsReachNoSocketOnAnOlderKernel(t *testing.T) {
+	eachWay(t, func(k *keeper) {
+		k.landlock = abiIoctl
+		listener, err := net.Listen("unix", k.at("s"))
+		k.must(err)
+		defer listener.Close()
+		k.blocks("", `"$SELF" dial unix ../s`)
+		k.allows(`"$SELF" serve-self tcp 127.0.0.1:0`, "id -un || true")
+		if _, refused := (Policy{Namespaces: k.namespaces, Landlock: k.landlock}).outsideSockets(nil); !refused {
+			k.allows(`"$SELF" serve-self unix s`)
+		}
+	})
+	if (Policy{Landlock: abiRename}).supported() == nil {
+		t.Error("commands that could truncate any file count as confined")
+	}
+}
+
+func TestCommandsReadNoNpmToken(t *testing.T) {
+	eachWay(t, func(k *keeper) {
+		k.write("user/.npmrc", "registry=http://r.test/\n")
+		k.allows("grep r.test ~/.npmrc")
+		k.write("user/.npmrc", "registry=http://r.test/\r\n//r.test/:_authToken=SECRET\r\n@a:registry=http://u:SECRET@a.test/\n//a.test/:_authToken=${T}\n")
+		k.blocks("", "grep SECRET ~/.npmrc $NPM_CONFIG_USERCONFIG", `echo x >> "$NPM_CONFIG_USERCONFIG"`)
+		k.allows(`grep r.test "$NPM_CONFIG_USERCONFIG"; grep -F '${T}' "$NPM_CONFIG_USERCONFIG"; grep -F //a.test/ "$NPM_CONFIG_USERCONFIG" | grep @a`)
+		if k.namespaces {
+			k.allows("grep r.test ~/.npmrc")
+		}
+	})
 }

@@ -14,7 +14,10 @@ func (Policy) supported() error {
 
 func (Policy) gaps() []string { return nil }
 
-func (p Policy) start(_ *exec.Cmd, env []string) error {
+// Confiner has no means here.
+type Confiner struct{}
+
+func (*Confiner) start(p Policy, _ *exec.Cmd, env []string) error {
 	_, err := p.ready(env)
 	return cannotConfine(err)
 }

@@ -9,21 +9,22 @@ $muyu.Dispose();
 # Without its last byte, the script was cut short.
 if ($muyuScript[-1] -ne [char]0) { exit 1 };
 $muyuScript = $muyuScript.TrimEnd([char]0);
-try { $muyu = [scriptblock]::Create($muyuScript).Ast }
+try { $null = [scriptblock]::Create($muyuScript) }
 catch { [Console]::Error.WriteLine($_.Exception.InnerException.Message); exit 1 };
-# An exit loses a table that is still being laid out, so the script's own become returns.
-# A try around the script would flush it too, but would change which errors are fatal.
-$muyu = @($muyu.FindAll({ $args[0] -is [Management.Automation.Language.ExitStatementAst] -and $args[0].Extent.Text -notmatch '.\bexit\b' }, $false));
-[array]::Reverse($muyu);
-foreach ($muyuAt in $muyu) {
-  $muyuCode = if ($muyuAt.Pipeline) { $muyuAt.Pipeline.Extent.Text } else { '0' };
-  $muyuScript = $muyuScript.Substring(0, $muyuAt.Extent.StartOffset) + 'return $($muyuExit = ' + $muyuCode + ')' + $muyuScript.Substring($muyuAt.Extent.EndOffset)
+# An exit or a throw drops a table that is still being laid out, unless its pipeline is ended by hand.
+# A try around the script would change which errors are fatal.
+$muyuOut = { Out-Default }.GetSteppablePipeline();
+$muyuOut.Begin($true);
+Register-EngineEvent PowerShell.Exiting -SupportEvent -Action { if ($global:muyuOut) { $global:muyuOut.End() } };
+# Before a command of this name, programs write straight to the console. The script gets the real one back.
+function Out-Default {
+  begin { $ExecutionContext.InvokeProvider.Item.Remove('Function:\Out-Default', $false) }
+  process { $global:muyuOut.Process($_) }
+  end { $global:muyuOut.End(); $global:muyuOut = $null }
 };
 # As in bash, the last statement decides the exit code.
-$muyuExit = $null;
 $muyuOK = $true;
 . ([scriptblock]::Create($muyuScript + [char]10 + [char]10 + '$muyuOK = $?')) | Out-Default;
-if ($null -ne $muyuExit) { exit $muyuExit };
 if ($muyuOK) { exit 0 };
 if ($LASTEXITCODE) { exit $LASTEXITCODE };
 # Windows PowerShell takes a program's redirected stderr for a failure.

@@ -10,6 +10,7 @@ import (
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/live"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 )
 
 const (
@@ -89,7 +90,7 @@ func (s *Shell) JobsRanSince(folder string, t time.Time) bool {
 }
 
 // promote makes a command a job, and returns once that is in the log or ctx ends.
-func (s *Shell) promote(ctx context.Context, c *command, origin event.JobOrigin) {
+func (s *Shell) promote(ctx context.Context, c *command, origin event.JobOrigin, git sandbox.GitGuard) {
 	c.mu.Lock()
 	c.job.Origin = origin
 	if !closed(c.ended) {
@@ -102,7 +103,7 @@ func (s *Shell) promote(ctx context.Context, c *command, origin event.JobOrigin)
 	c.mu.Unlock()
 	s.jobs.add(c)
 	stored := make(chan struct{})
-	s.running.Go(func() { s.chronicle(c, stored) })
+	s.running.Go(func() { s.chronicle(c, git, stored) })
 	select {
 	case <-stored:
 	case <-ctx.Done():

@@ -13,6 +13,7 @@ import (
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/eventlog"
+	"github.com/muyu-harness/muyu/shared/sandbox"
 )
 
 // noticeTail is how much of a job's unread output comes with the news of its end.
@@ -109,7 +110,7 @@ func (s *Shell) store(events ...event.Event) {
 }
 
 // chronicle stores a job's start, closes stored, and in time stores its end.
-func (s *Shell) chronicle(c *command, stored chan<- struct{}) {
+func (s *Shell) chronicle(c *command, git sandbox.GitGuard, stored chan<- struct{}) {
 	<-s.journal.recovered
 	j := c.state()
 	started := event.JobStarted{Job: j.Job, Call: c.call.Call, Runner: s.cfg.Name, Origin: j.Origin, Input: c.setting.Input, TTY: c.setting.TTY}
@@ -125,6 +126,9 @@ func (s *Shell) chronicle(c *command, stored chan<- struct{}) {
 	if !told {
 		last := c.out.read(-noticeTail, noticeTail)
 		events = append(events, jobNotice(j, plain(last.text[min(max(0, cursor-last.from), int64(len(last.text))):])))
+	}
+	if changed := git.Check(false); changed != "" { // over so long a time, it may be the user's own work
+		events = append(events, event.New(j.Job+".git", j.Session, event.NoticePosted{Kind: "job", Body: event.Text{Text: "While job " + j.Job + " ran: " + changed}}))
 	}
 	s.store(events...)
 }

@@ -78,20 +78,30 @@ func (s *Shell) run(ctx context.Context, call api.Call, args runArgs) tool.Resul
 	if err != nil {
 		return tool.Fail("not_started", "shell: nothing ran: %v", err)
 	}
+	var git sandbox.GitGuard
+	if spec.Sandbox != nil {
+		git = spec.Sandbox.GuardGit()
+	}
 	c, err := s.start(call, args.Command, spec, seconds(args.Timeout))
 	if err != nil {
 		return tool.Fail("not_started", "shell: nothing ran: %v", err)
 	}
 	if args.Background {
-		s.promote(ctx, c, event.JobAsked)
+		s.promote(ctx, c, event.JobAsked, git)
 		id := c.state().Job
 		return tool.Result{Output: "[started as job " + id + "; use the job tool to read it or wait for it]", Data: report{Job: id, Running: true}}
 	}
-	if origin := s.attend(ctx, c, args); origin != "" {
-		return s.goesOn(ctx, c, origin, args)
+	origin := s.attend(ctx, c, args)
+	disarmed := git.Check(true)
+	var result tool.Result
+	if origin == "" {
+		s.prepare(c.setting)
+		result = s.finished(c, args)
+	} else {
+		result = s.goesOn(ctx, c, origin, args, git)
 	}
-	s.prepare(c.setting)
-	return s.finished(c, args)
+	result.Output = withLine(result.Output, disarmed)
+	return result
 }
 
 func (s *Shell) spec(ctx context.Context, call api.Call, args runArgs) (keeper.Spec, error) {
@@ -155,9 +165,9 @@ func (s *Shell) finished(c *command, args runArgs) tool.Result {
 }
 
 // goesOn is the result of a command that becomes a job.
-func (s *Shell) goesOn(ctx context.Context, c *command, origin event.JobOrigin, args runArgs) tool.Result {
+func (s *Shell) goesOn(ctx context.Context, c *command, origin event.JobOrigin, args runArgs, git sandbox.GitGuard) tool.Result {
 	e, id := c.unread(c.call.Session), c.state().Job
-	s.promote(ctx, c, origin)
+	s.promote(ctx, c, origin, git)
 	var result tool.Result
 	note := "still running as job " + id + "; to wait for it, read it with the job tool and a timeout_s"
 	if origin == event.JobAdopted {
