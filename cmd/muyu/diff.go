@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -116,6 +117,9 @@ func printCaveats(w io.Writer, s api.Step) {
 	}
 	if len(s.Missed) > most {
 		fmt.Fprintf(w, "Not captured in step %d: %d more, which --json lists\n", s.Step, len(s.Missed)-most)
+	}
+	if slices.ContainsFunc(s.Missed, func(m event.Missed) bool { return m.Gap == event.GapJob }) {
+		fmt.Fprintf(w, "To see how what changed beside its job would be undone: muyu undo --step %d --job --dry-run\n", s.Step)
 	}
 }
 

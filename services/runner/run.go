@@ -9,9 +9,11 @@ import (
 	"github.com/muyu-harness/muyu/services/runner/checkpoint"
 	"github.com/muyu-harness/muyu/services/runner/files"
 	"github.com/muyu-harness/muyu/services/runner/hook"
+	"github.com/muyu-harness/muyu/services/runner/shell"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/httpd"
+	"github.com/muyu-harness/muyu/shared/keeper"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 
@@ -28,16 +30,16 @@ func Run(ctx context.Context, cfg config.Config) error {
 	defer conn.Close()
 	conn.Divide(division(conn, cfg.Name))
 
-	shell, err := startShell(cfg, conn)
+	commands, err := shell.Start(cfg, conn)
 	if err != nil {
 		return err
 	}
-	defer shell.Close()
-	recorder, tools := checkpoint.Start(cfg, conn, shell.Tools(), shell.JobsRanSince)
+	defer commands.Close()
+	recorder, tools := checkpoint.Start(cfg, conn, commands.Tools(), commands)
 	defer recorder.Close()
 	tools = append(tools, files.Tools(cfg, conn, recorder.Replace)...)
 	tools = append(tools, serveGuidance(cfg, conn))
-	serveWorkspaces(cfg, conn, shell.Name())
+	serveWorkspaces(cfg, conn, commands.Name())
 	api.FindPaths.Handle(conn, findPaths)
 	server.Mount(conn, func(op api.Spec) bool { return op.Owner == "runner" || op.Name == api.RunTool.Name })
 
@@ -48,3 +50,6 @@ func Run(ctx context.Context, cfg config.Config) error {
 	group.Go(func() error { return server.Serve(ctx) })
 	return group.Wait()
 }
+
+// Keep is the whole life of a keeper process, which `muyu keeper` starts.
+func Keep() error { return keeper.Keep() }

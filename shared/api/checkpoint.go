@@ -91,6 +91,8 @@ type UndoRequest struct {
 	Session string `json:"session"`
 	Step    int    `json:"step,omitempty"`
 	DryRun  bool   `json:"dry_run,omitempty"`
+	// Job also undoes what changed between calls while the step's job ran, whoever changed it. It needs Step.
+	Job bool `json:"job,omitempty"`
 }
 
 // Validate checks the session and the step.
@@ -100,6 +102,9 @@ func (r UndoRequest) Validate() error {
 	}
 	if r.Step < 0 {
 		return errors.New("steps count from 1")
+	}
+	if r.Job && r.Step == 0 {
+		return errors.New("name the step that started the job")
 	}
 	return nil
 }

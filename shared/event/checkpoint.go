@@ -9,7 +9,7 @@ var (
 	TypeUndoFinished       = define[UndoFinished]("undo.finished", 1, "The undo or redo is over. Unless it is `complete`, the step keeps its state and can be tried again.")
 )
 
-// CheckpointID is the id of a call's one checkpoint.recorded event.
+// CheckpointID is the id of the checkpoint.recorded event that has a call's own changes.
 func CheckpointID(call string) string { return call + ".checkpoint" }
 
 // FileVersion is one state of a file, link or folder.
@@ -32,7 +32,7 @@ type Gap string
 const (
 	GapIgnored    Gap = "ignored"    // an ignored folder, or a large ignored file
 	GapLater      Gap = "later"      // it changed again before the call's work could be looked at
-	GapJob        Gap = "job"        // it changed before the call, while a job ran: the job's work or the user's
+	GapJob        Gap = "job"        // it changed between calls, while the call's job ran: the job's work or the user's
 	GapLarge      Gap = "large"      // over the limit for one file
 	GapFull       Gap = "full"       // over the folder's share of the store
 	GapCrowded    Gap = "crowded"    // the folder has too many files, or is too slow to scan
@@ -51,7 +51,7 @@ func (g Gap) Explain() string {
 	return map[Gap]string{
 		GapIgnored:    "ignored",
 		GapLater:      "changed after the call had ended",
-		GapJob:        "changed between calls, by a job or by you",
+		GapJob:        "changed between calls, by its job or by you",
 		GapLarge:      "too large",
 		GapFull:       "over the folder's share of undo.store_mb",
 		GapCrowded:    "the folder has too many files to scan",
@@ -85,6 +85,8 @@ type CheckpointRecorded struct {
 	Body      struct {
 		Changes []FileChange `json:"changes,omitempty"`
 		Missed  []Missed     `json:"missed,omitempty"`
+		// Meanwhile has the changes that Missed names with GapJob. They come in further events, for the step that started the job.
+		Meanwhile []FileChange `json:"meanwhile,omitempty"`
 	} `json:"-"`
 }
 
@@ -93,6 +95,8 @@ type UndoStarted struct {
 	Undo string `json:"undo"`
 	Step int    `json:"step"`
 	Redo bool   `json:"redo,omitempty"`
+	// Job says that from now on, what has changed while the step's job ran counts as the step's.
+	Job  bool `json:"job,omitempty"`
 	Body struct {
 		Changes []FileChange `json:"changes,omitempty"`
 	} `json:"-"`

@@ -56,6 +56,10 @@ func (p Policy) GuardGit() GitGuard {
 
 // GuardNewGit is for a repository that a command has made in a folder of the workspace.
 func GuardNewGit(workspace, folder string) GitGuard {
+	repo, _ := repositoryAt(folder)
+	if at := filepath.ToSlash(repo.folder); strings.Contains(at, "/.git/modules/") || strings.Contains(at, "/.git/worktrees/") {
+		return GitGuard{} // it is part of another, which has its own guard
+	}
 	return GitGuard{top: workspace, workspace: folder}
 }
 

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -17,10 +18,11 @@ import (
 // step is a call that changed something.
 type step struct {
 	api.Step
-	changes []event.FileChange // what the call did, in order
-	latest  []event.FileChange // what the call, its undo or its redo did last: the next one reverses these
-	partial []event.FileChange // what an undo or redo that could not finish has done so far
-	flipped int                // orders the undos
+	changes   []event.FileChange // what the call did, in order
+	latest    []event.FileChange // what the call, its undo or its redo did last: the next one reverses these
+	partial   []event.FileChange // what an undo or redo that could not finish has done so far
+	meanwhile []event.FileChange // what changed between calls while its job ran
+	flipped   int                // orders the undos
 }
 
 // history is a fold over a session's checkpoints and undos.
@@ -35,7 +37,9 @@ func (h *history) apply(payload any) {
 	case *event.CheckpointRecorded:
 		h.record(p)
 	case *event.UndoStarted:
-		h.unfinished = p
+		if h.unfinished = p; p.Job {
+			h.step(p.Step).claim()
+		}
 	case *event.UndoFinished:
 		if s := h.step(p.Step); s != nil && h.unfinished != nil {
 			left := map[string]bool{}
@@ -53,18 +57,35 @@ func (h *history) apply(payload any) {
 	}
 }
 
-// record adds to a step. Only a subagent's has more than one checkpoint.
+// record adds to a step. Only a subagent's or a job's has more than one checkpoint.
 func (h *history) record(p *event.CheckpointRecorded) {
 	at, known := h.search(p.Step)
 	if !known {
 		h.steps = slices.Insert(h.steps, at, &step{Step: api.Step{Step: p.Step, Call: p.Call, Tool: p.Tool}})
 	}
 	s := h.steps[at]
-	if s.Undone { // the subagent went on
+	s.add(p.Body.Changes)
+	s.meanwhile, s.Uncertain = append(s.meanwhile, p.Body.Meanwhile...), s.Uncertain || p.Uncertain
+	if s.Missed = append(s.Missed, p.Body.Missed...); known {
+		slices.SortFunc(s.Missed, func(a, b event.Missed) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Gap, b.Gap)) })
+		s.Missed = slices.Compact(s.Missed)
+	}
+}
+
+func (s *step) add(changes []event.FileChange) {
+	if s.Undone && len(changes) > 0 { // its work went on
 		s.Undone, s.changes, s.latest = false, nil, nil
 	}
-	s.changes, s.latest = append(s.changes, p.Body.Changes...), append(s.latest, p.Body.Changes...)
-	s.Missed, s.Uncertain = append(s.Missed, p.Body.Missed...), s.Uncertain || p.Uncertain
+	s.changes, s.latest = append(s.changes, changes...), append(s.latest, changes...)
+}
+
+// claim counts what changed beside the step's job as the step's own.
+func (s *step) claim() {
+	if s != nil && len(s.meanwhile) > 0 {
+		s.add(s.meanwhile)
+		s.meanwhile, s.Uncertain = nil, true
+		s.Missed = slices.DeleteFunc(s.Missed, func(m event.Missed) bool { return m.Gap == event.GapJob })
+	}
 }
 
 // summary is the step as operations show it.

@@ -15,12 +15,12 @@ func (r *Recorder) hold(call api.Call, changes []event.FileChange) error {
 }
 
 // publish appends a checkpoint whose content is already held.
-func (r *Recorder) publish(w *workspace, call api.Call, record event.CheckpointRecorded) {
+func (r *Recorder) publish(w *workspace, call api.Call, id string, record event.CheckpointRecorded) {
 	step, err := r.stepOf(w, call)
 	if err == nil {
 		record.Call, record.Tool, record.Step = step.Call, step.Tool, step.Step
 		record.Files = len(withoutParents(record.Body.Changes))
-		_, err = eventlog.Append(r.ctx, r.conn, event.New(event.CheckpointID(call.Call), step.Session, record))
+		_, err = eventlog.Append(r.ctx, r.conn, event.New(id, step.Session, record))
 	}
 	if err != nil {
 		r.cfg.Log.Warn("checkpoint not recorded", "call", call.Call, "error", err)

@@ -25,13 +25,13 @@ const (
 
 // Recorder keeps the checkpoints of all workspaces.
 type Recorder struct {
-	cfg          config.Config
-	conn         *api.Conn
-	store        *store
-	markers      markers
-	jobsRanSince func(folder string, t time.Time) bool
-	watched      map[string]bool // tools, by name
-	started      time.Time
+	cfg     config.Config
+	conn    *api.Conn
+	store   *store
+	markers markers
+	jobs    Jobs
+	watched map[string]bool // tools, by name
+	started time.Time
 
 	ctx     context.Context // outlives calls and requests
 	cancel  context.CancelFunc
@@ -43,10 +43,10 @@ type Recorder struct {
 	watches    map[*watch]bool // the open calls of all workspaces
 }
 
-func newRecorder(cfg config.Config, conn *api.Conn, jobsRanSince func(string, time.Time) bool) *Recorder {
+func newRecorder(cfg config.Config, conn *api.Conn, jobs Jobs) *Recorder {
 	folder := cfg.Home.Path("checkpoints", api.Instance("runner", cfg.Name))
 	r := &Recorder{
-		cfg: cfg, conn: conn, jobsRanSince: jobsRanSince, watched: map[string]bool{}, closing: make(chan struct{}), started: time.Now(),
+		cfg: cfg, conn: conn, jobs: jobs, watched: map[string]bool{}, closing: make(chan struct{}), started: time.Now(),
 		store:      &store{path: filepath.Join(folder, "store.db"), limit: cfg.Undo.StoreMB << 20},
 		markers:    markers(filepath.Join(folder, "pending")),
 		workspaces: map[string]*workspace{}, watches: map[*watch]bool{},
@@ -56,8 +56,8 @@ func newRecorder(cfg config.Config, conn *api.Conn, jobsRanSince func(string, ti
 }
 
 // Start serves the operations on changes, and returns the tools with those that may change files watched.
-func Start(cfg config.Config, conn *api.Conn, tools []tool.Tool, jobsRanSince func(string, time.Time) bool) (*Recorder, []tool.Tool) {
-	r := newRecorder(cfg, conn, jobsRanSince)
+func Start(cfg config.Config, conn *api.Conn, tools []tool.Tool, jobs Jobs) (*Recorder, []tool.Tool) {
+	r := newRecorder(cfg, conn, jobs)
 	var watched []tool.Tool
 	for _, t := range tools {
 		if t.Effect.Changes() {
@@ -109,6 +109,7 @@ func (r *Recorder) enter(folder string) (*workspace, error) {
 func (r *Recorder) leave(w *workspace) {
 	defer r.running.Done()
 	if r.ctx.Err() == nil {
+		r.mend()
 		r.tidy()
 	}
 	r.mu.Lock()
@@ -147,6 +148,7 @@ func (r *Recorder) unload(since time.Time) {
 			for session := range w.marked {
 				r.markers.remove(callsMarker(session))
 			}
+			w.witness.close()
 			delete(r.workspaces, folder)
 		}
 	}
@@ -166,7 +168,7 @@ func (r *Recorder) disturb(path string) (found bool) {
 // touch notes changes that Muyu is about to make itself. The caller has the turn.
 func (r *Recorder) touch(w *workspace, changes []event.FileChange) {
 	for _, c := range changes {
-		w.written[c.Path] = true
+		w.written[c.Path] = c.After
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,21 +21,36 @@ func (r *Recorder) Replace(ctx context.Context, call api.Call, path string, old,
 		return err
 	}
 	defer r.leave(w)
-	w.enqueue().do(func() {
-		if err = ctx.Err(); err != nil {
-			return
+	try := func() { err = r.replace(ctx, w, call, path, old, next) }
+	if w.enqueue().do(try); err != nil && r.mend() {
+		w.enqueue().do(try)
+	}
+	return err
+}
+
+func (r *Recorder) replace(ctx context.Context, w *workspace, call api.Call, path string, old, next *disk.File) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	defer r.done(writeMarker(call.Call))
+	changes, gap := r.intend(w, call, path, old, next)
+	if gap == event.GapStorage {
+		return fmt.Errorf("nothing was written, because it could not have been undone; the checkpoint store in %s failed (%s)", filepath.Dir(r.store.path), w.trouble)
+	}
+	r.touch(w, changes)
+	err := disk.Replace(path, old, next, call.Call)
+	switch {
+	case err != nil:
+		for _, c := range changes {
+			delete(w.written, c.Path)
 		}
-		changes, gap := r.intend(w, call, path, old, next)
-		r.touch(w, changes)
-		if err = disk.Replace(path, old, next, call.Call); err == nil && gap == "" {
-			r.confirm(w, call, changes)
-		} else if err == nil {
-			var record event.CheckpointRecorded
-			record.Body.Missed = []event.Missed{{Path: disk.Name(w.folder, path), Gap: gap}}
-			r.publish(w, call, record)
-		}
-		r.done(writeMarker(call.Call))
-	})
+	case gap == "":
+		r.confirm(w, call, changes)
+	default:
+		var record event.CheckpointRecorded
+		record.Body.Missed = []event.Missed{{Path: disk.Name(w.folder, path), Gap: gap}}
+		r.publish(w, call, event.CheckpointID(call.Call), record)
+	}
 	return err
 }
 
@@ -74,5 +90,5 @@ func (r *Recorder) confirm(w *workspace, call api.Call, changes []event.FileChan
 	}
 	var record event.CheckpointRecorded
 	record.Body.Changes = changes
-	r.publish(w, call, record)
+	r.publish(w, call, event.CheckpointID(call.Call), record)
 }

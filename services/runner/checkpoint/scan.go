@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,7 +28,10 @@ const (
 	maxWalkTime = 10 * time.Second // and as long again for reading what is new
 )
 
-var errCrowded = errors.New("too many files")
+var (
+	errCrowded = errors.New("too many files")
+	errLinked  = errors.New("a file that has changed has another name, which may be anywhere")
+)
 
 // scan is one look at a workspace.
 type scan struct {
@@ -34,26 +39,44 @@ type scan struct {
 	root  *os.Root
 	start time.Time
 	count atomic.Int64
+	only  map[string]bool // the folders that may have changed; nil if that is not known
 
-	mu    sync.Mutex
-	found map[string]*entry // what differs from the index, if only in its stamp
+	mu     sync.Mutex
+	found  map[string]*entry // what differs from the index, if only in its stamp
+	passed map[string]bool   // the folders that it had no need to enter
 }
 
 // scan brings the index up to date, and tells the open calls what it replaced.
 // If it cannot, it leaves the index as it was and returns why.
 func (w *workspace) scan(ctx context.Context) event.Gap {
-	s := &scan{workspace: w, start: time.Now(), found: map[string]*entry{}}
+	s := &scan{workspace: w, start: time.Now(), found: map[string]*entry{}, passed: map[string]bool{}}
 	if s.start.Before(w.retry) {
 		return event.GapCrowded
 	}
 	if gap := w.prepare(); gap != "" {
 		return gap
 	}
-	w.index.scans++
+	if s.only = w.witness.begin(w.folder, len(w.index.entries)); s.only == nil || len(s.only) > 0 {
+		if gap := s.run(ctx); gap != "" {
+			return gap
+		}
+	}
+	w.witness.end()
+	clear(w.written)
+	return ""
+}
+
+func (s *scan) run(ctx context.Context) event.Gap {
+	w := s.workspace
 	var err error
 	if s.root, err = os.OpenRoot(w.folder); err == nil {
 		defer s.root.Close()
-		err = s.walk(ctx)
+		if err = s.walk(ctx); errors.Is(err, errLinked) {
+			s.only = nil
+			err = s.walk(ctx)
+		}
+	} else {
+		w.index.scans++
 	}
 	switch {
 	case errors.Is(err, errCrowded):
@@ -68,16 +91,40 @@ func (w *workspace) scan(ctx context.Context) event.Gap {
 		return w.failed(err)
 	}
 	s.apply()
-	w.scanned = s.start
-	clear(w.written)
 	return ""
 }
 
 func (s *scan) walk(ctx context.Context) error {
-	return walk.Walker{
+	s.index.scans++
+	s.count.Store(0)
+	clear(s.found)
+	clear(s.passed)
+	err := walk.Walker{
 		Rules: s.rules, Hidden: s.skips, Stat: true, Visit: s.visit,
 		Unreadable: func(rel string) { s.note(rel, &entry{mode: fs.ModeDir, gap: event.GapUnreadable}) },
 	}.Walk(ctx, s.root, s.folder)
+	if err == nil && s.count.Load()+s.keepPassed() > s.most {
+		return errCrowded
+	}
+	return err
+}
+
+// keepPassed counts as seen all that is in the folders that were not entered.
+func (s *scan) keepPassed() (kept int64) {
+	if len(s.passed) == 0 {
+		return 0
+	}
+	for name, e := range s.index.entries {
+		for end := 0; e.scan != s.index.scans; end++ {
+			next := strings.IndexByte(name[end:], '/')
+			if end += next; next < 0 {
+				break
+			} else if s.passed[name[:end]] {
+				e.scan, kept = s.index.scans, kept+1
+			}
+		}
+	}
+	return kept
 }
 
 func (s *scan) visit(e walk.Entry) (enter bool, err error) {
@@ -89,6 +136,12 @@ func (s *scan) visit(e walk.Entry) (enter bool, err error) {
 		return false, nil // it has just gone
 	}
 	now, old := entry{Stamp: disk.StampOf(info), mode: disk.Mode(info.Mode())}, s.index.entries[e.Rel]
+	if !e.IsDir() && disk.HardLinked(info) {
+		if s.only != nil && (old == nil || old.Stamp != now.Stamp) {
+			return false, errLinked
+		}
+		s.witness.stir(path.Dir(e.Rel)) // no one is told of a change through its other name
+	}
 	if old != nil {
 		if old.scan = s.index.scans; !e.IsDir() && !old.unsure && old.Stamp == now.Stamp && old.mode == now.mode {
 			return false, nil
@@ -96,7 +149,9 @@ func (s *scan) visit(e walk.Entry) (enter bool, err error) {
 	}
 	switch {
 	case e.Versioning():
-		now.gap, now.Stamp = event.GapIgnored, disk.Stamp{} // even `git status` changes the stamp
+		if now.gap = event.GapIgnored; e.IsDir() {
+			now.Stamp = historyStamp(e)
+		}
 	case now.mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 || !utf8.ValidString(e.Name()):
 		now.gap = event.GapUnreadable
 	case (e.IsDir() || now.Size > maxIgnored) && e.Ignored():
@@ -107,14 +162,31 @@ func (s *scan) visit(e walk.Entry) (enter bool, err error) {
 	if !e.IsDir() || !now.same(old) {
 		kept := now
 		s.note(e.Rel, &kept)
+	} else if s.only != nil && !s.only[e.Rel] && now.gap == "" {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.passed[e.Rel] = true
+		return false, nil
+	}
+	if e.IsDir() {
+		s.witness.watch(e.Path, e.Rel)
 	}
 	return now.gap == "", nil
 }
 
-func (s *scan) note(path string, e *entry) {
+// historyStamp changes when a commit, a checkout or a reset moves HEAD. The folder's own would change with every `git status`.
+func historyStamp(repository walk.Entry) disk.Stamp {
+	info, err := repository.Parent.Lstat(repository.Name() + "/logs/HEAD")
+	if err != nil {
+		return disk.Stamp{}
+	}
+	return disk.StampOf(info)
+}
+
+func (s *scan) note(name string, e *entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.found[path] = e
+	s.found[name] = e
 }
 
 // capture stores the files that were found, the smallest first. One scan may

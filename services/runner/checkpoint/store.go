@@ -50,6 +50,7 @@ type store struct {
 	waiting map[string][]byte
 	size    int         // of waiting
 	grown   atomic.Bool // since the last tidy
+	damaged atomic.Bool // it is to be mended
 }
 
 func (s *store) open() error {
@@ -106,14 +107,16 @@ func versionOf(f *disk.File) *event.FileVersion {
 func (s *store) put(hash string, content []byte) error {
 	packed := append([]byte(nil), s2.Encode(nil, content)...) // without the spare room
 	return s.use(func() error {
+		if s.size >= batchSize { // before it grows, so that a full disk does not fill memory too
+			if err := s.write(nil); err != nil {
+				return err
+			}
+		}
 		if s.waiting == nil {
 			s.waiting = map[string][]byte{}
 		}
-		s.waiting[hash] = packed
-		if s.size += len(packed); s.size < batchSize {
-			return nil
-		}
-		return s.write(nil)
+		s.waiting[hash], s.size = packed, s.size+len(packed)
+		return nil
 	})
 }
 
@@ -142,7 +145,10 @@ func (s *store) load(v *event.FileVersion) (*disk.File, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if f.Content, err = s2.Decode(nil, packed); err != nil || disk.Hash(f.Content) != v.Hash {
+	if size, err := s2.DecodedLen(packed); err == nil && size <= disk.MaxFile {
+		f.Content, _ = s2.Decode(nil, packed) // the hash tells
+	}
+	if disk.Hash(f.Content) != v.Hash {
 		return nil, errors.New("its saved content is damaged")
 	}
 	return f, nil
@@ -167,7 +173,8 @@ func (s *store) write(more func(*sql.Tx) error) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	insert, err := tx.Prepare(`INSERT OR IGNORE INTO objects VALUES (?, ?)`)
+	// A copy that differs may be a damaged one.
+	insert, err := tx.Prepare(`INSERT INTO objects VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data WHERE data != excluded.data`)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -22,7 +23,7 @@ func (r *Recorder) delete(f func(inUse) error) error {
 	defer r.store.turns.Unlock()
 	folders, hashes := []string{}, []string{}
 	for _, w := range r.loaded() {
-		if len(w.open) == 0 || w.index == nil {
+		if len(w.open)+len(w.jobs) == 0 || w.index == nil {
 			w.index = nil // it may name content that is about to go
 			continue
 		}
@@ -105,8 +106,12 @@ func (s *store) evict(keep inUse) error {
 func (s *store) collect(keep inUse) error {
 	_, err := s.db.Exec(`DELETE FROM objects WHERE rowid IN (SELECT rowid FROM objects
 		WHERE hash NOT IN (SELECT hash FROM refs UNION SELECT hash FROM files UNION SELECT value FROM json_each(?)))`, keep.hashes)
-	if err == nil {
-		_, err = s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+	var busy, frames, copied int
+	if err == nil { // it reports another program's read in its answer, not as an error
+		err = s.db.QueryRow(`PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &copied)
+	}
+	if busy != 0 {
+		return fmt.Errorf("another program is reading %s; close it", s.path)
 	}
 	return err
 }
@@ -118,10 +123,12 @@ func (r *Recorder) erase(_ context.Context, req api.SessionRef) (api.None, error
 		return api.None{}, api.Errorf(api.Invalid, `"session" must be %s`, event.NameRule)
 	}
 	for _, w := range r.loaded() {
-		w.enqueue().do(func() {}) // the scan after its last call may still be under way
+		w.enqueue().do(func() { // the scan after its last call may still be under way
+			w.jobs = slices.DeleteFunc(w.jobs, func(job api.Call) bool { return job.Session == req.Session || job.Root == req.Session })
+		})
 	}
 	r.markers.remove(callsMarker(req.Session))
-	return api.None{}, r.delete(func(keep inUse) error {
+	err := r.delete(func(keep inUse) error {
 		_, err := r.store.db.Exec(`DELETE FROM files
 			WHERE (hash = '' OR hash IN (SELECT hash FROM refs JOIN holders ON holder = id WHERE session = ?))
 			AND holder NOT IN (SELECT id FROM holders WHERE name IN (SELECT value FROM json_each(?)))`, req.Session, keep.folders)
@@ -130,4 +137,8 @@ func (r *Recorder) erase(_ context.Context, req api.SessionRef) (api.None, error
 		}
 		return errors.Join(err, r.store.collect(keep))
 	})
+	if r.store.suspect(err); r.mend() {
+		err = nil
+	}
+	return api.None{}, errors.Join(err, r.store.dropDamaged())
 }

@@ -27,9 +27,19 @@ func (r *Recorder) undo(ctx context.Context, req api.UndoRequest, redo bool) (re
 }
 
 func (r *Recorder) undoInTurn(w *workspace, req api.UndoRequest, redo bool) (reply api.UndoReply, err error) {
+	if _, err := os.Stat(w.folder); err != nil { // its files would only seem to have gone
+		return reply, api.Errorf(api.Conflict, "the session's folder %s cannot be used: %s; if it was moved, move it back, and if it was deleted, make an empty one",
+			w.folder, disk.Cause(err))
+	}
+	if req.Job = req.Job && !redo; req.Job {
+		r.catchUp(r.ctx, w)
+	}
 	h, err := r.settledHistory(w, req.Session)
 	if err != nil {
 		return reply, err
+	}
+	if req.Job {
+		h.step(req.Step).claim()
 	}
 	s, err := h.choose(req.Step, redo)
 	if err != nil {
@@ -41,10 +51,7 @@ func (r *Recorder) undoInTurn(w *workspace, req api.UndoRequest, redo bool) (rep
 	}
 	p, err := w.newPlan(without(s.latest, done), !req.DryRun)
 	if err != nil {
-		return reply, err
-	}
-	if _, err := os.Stat(w.folder); err != nil && len(p.changes) == 0 { // its files only seem to have gone
-		return reply, api.Errorf(api.Conflict, "the session's folder %s cannot be used: %s; if it was moved, move it back", w.folder, disk.Cause(err))
+		return reply, storeFailed(w, err)
 	}
 	reply = api.UndoReply{Step: s.summary(), Files: p.report.sorted(), More: p.report.more, Conflicts: p.conflicts}
 	if req.DryRun {
@@ -55,13 +62,13 @@ func (r *Recorder) undoInTurn(w *workspace, req api.UndoRequest, redo bool) (rep
 			s.Step.Step, participle(redo), obstacles(p.conflicts))
 	}
 
-	started := event.UndoStarted{Undo: event.NewID(), Step: s.Step.Step, Redo: redo}
+	started := event.UndoStarted{Undo: event.NewID(), Step: s.Step.Step, Redo: redo, Job: req.Job}
 	started.Body.Changes = p.changes
 	if err := errors.Join(
 		r.store.hold(req.Session, started.Undo, p.changes),
 		r.markers.write(undoMarker(req.Session), marker{Call: api.Call{Session: req.Session, Cwd: w.folder}}),
 	); err != nil {
-		return reply, err
+		return reply, storeFailed(w, err)
 	}
 	if _, err := eventlog.Append(r.ctx, r.conn, event.New(started.Undo, req.Session, started)); err != nil {
 		return reply, err
@@ -77,6 +84,11 @@ func (r *Recorder) undoInTurn(w *workspace, req api.UndoRequest, redo bool) (rep
 	}
 	reply.Step.Undone = !redo
 	return reply, nil
+}
+
+func storeFailed(w *workspace, err error) error {
+	w.failed(err)
+	return fmt.Errorf("no file was changed, because the checkpoint store %s failed: %s", w.store.path, w.trouble)
 }
 
 // carryOut makes the planned changes, and tells the model. It can be repeated from any point.

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -24,7 +25,6 @@ type watch struct {
 	call       api.Call
 	start, end time.Time
 	gap        event.Gap         // why nothing can be captured
-	missed     []event.Missed    // before its start
 	before     map[string]*entry // what the paths that have changed held at its start
 	uncertain  bool              // guarded by the Recorder's lock
 	// These are for a call that an earlier runner left.
@@ -39,9 +39,12 @@ func (r *Recorder) watch(run runFunc) runFunc {
 		if err != nil {
 			return tool.Fail("cancelled", "%v", err)
 		}
-		c := &watch{call: call, before: map[string]*entry{}}
 		defer r.beat(call.Session)()
-		w.enqueue().do(func() { r.begin(ctx, w, c) })
+		c, trouble := r.begin(ctx, w, call)
+		if trouble != "" && r.mend() {
+			w.enqueue().do(func() { r.close(w, c) })
+			c, trouble = r.begin(ctx, w, call)
+		}
 		if ctx.Err() != nil {
 			w.enqueue().do(func() { r.close(w, c) })
 			r.leave(w)
@@ -50,9 +53,16 @@ func (r *Recorder) watch(run runFunc) runFunc {
 		// The turn is taken before the result leaves, so that whatever comes next waits for the scan.
 		defer func() {
 			c.end = time.Now()
-			r.later(w, func() { r.finish(w, c) })
+			r.later(w, func() {
+				r.followJob(w, call)
+				r.finish(w, c)
+			})
 		}()
-		return run(ctx, call)
+		result := run(ctx, call)
+		if trouble != "" {
+			result.Output = strings.TrimSuffix(result.Output, "\n") + "\n[This step cannot be undone, because the checkpoint store failed: " + trouble + ". Tell the user.]"
+		}
+		return result
 	}
 }
 
@@ -73,33 +83,21 @@ func (r *Recorder) beat(session string) (stop func()) {
 	}
 }
 
-// begin takes in what the user has changed, so that it is neither blamed on the call nor lost to it.
-func (r *Recorder) begin(ctx context.Context, w *workspace, c *watch) {
-	if c.gap, c.missed = r.catchUp(ctx, w); c.gap == "" {
-		c.gap = w.save()
-	}
-	if session := c.call.Session; !w.marked[session] {
-		err := r.markers.write(callsMarker(session), marker{Call: c.call})
-		w.marked[session] = w.failed(err) == ""
-	}
-	c.start = time.Now()
-	r.open(w, c)
-}
-
-// catchUp scans, and names what has changed since the last call if a job may have done it.
-func (r *Recorder) catchUp(ctx context.Context, w *workspace) (gap event.Gap, missed []event.Missed) {
-	if w.index == nil || w.scanned.IsZero() || len(w.open) > 0 || !r.jobsRanSince(w.folder, w.scanned) {
-		return w.scan(ctx), nil
-	}
-	between, written := &watch{before: map[string]*entry{}}, maps.Clone(w.written)
-	w.open = []*watch{between}
-	gap = w.scan(ctx)
-	w.open, between.end = nil, time.Now()
-	changes, _ := between.changes(w)
-	for _, c := range without(withoutParents(changes), written) {
-		missed = append(missed, event.Missed{Path: c.Path, Gap: event.GapJob})
-	}
-	return gap, missed
+// begin takes in what the user has changed, so that it is neither blamed on the call nor lost to it. If the store fails, it says why.
+func (r *Recorder) begin(ctx context.Context, w *workspace, call api.Call) (c *watch, trouble string) {
+	c = &watch{call: call, before: map[string]*entry{}}
+	w.enqueue().do(func() {
+		if c.gap = r.catchUp(ctx, w); c.gap == event.GapStorage {
+			trouble = w.trouble
+		}
+		if !w.marked[call.Session] {
+			err := r.markers.write(callsMarker(call.Session), marker{Call: call})
+			w.marked[call.Session] = w.failed(err) == ""
+		}
+		c.start = time.Now()
+		r.open(w, c)
+	})
+	return c, trouble
 }
 
 func (r *Recorder) open(w *workspace, c *watch) {
@@ -124,27 +122,40 @@ func (r *Recorder) finish(w *workspace, c *watch) {
 	}
 	r.close(w, c)
 	var record event.CheckpointRecorded
+	var later []event.FileChange
 	if c.gap == "" {
-		record.Body.Changes, record.Body.Missed = c.changes(w)
-		record.Body.Missed = append(record.Body.Missed, c.missed...)
+		record.Body.Changes, later, record.Body.Missed = c.changes(w)
+		r.guardNewRepositories(w, c)
+	}
+	if len(w.jobs) == 0 {
+		record.Body.Missed = append(record.Body.Missed, missed(later, event.GapLater)...)
 	}
 	if len(record.Body.Changes) > 0 {
-		record.Uncertain = c.uncertain || r.jobsRanSince(w.folder, c.start)
+		record.Uncertain = c.uncertain || r.jobs.JobsRanSince(w.folder, c.start)
 		c.gap = w.failed(r.hold(c.call, record.Body.Changes))
 	}
 	if c.gap != "" {
 		record.Body.Changes, record.Body.Missed = nil, []event.Missed{{Path: ".", Gap: c.gap}}
 	}
 	if len(record.Body.Changes)+len(record.Body.Missed) > 0 && r.ctx.Err() == nil {
-		r.publish(w, c.call, record)
+		r.publish(w, c.call, event.CheckpointID(c.call.Call), record)
 	}
 	if c.gap == "" && r.ctx.Err() == nil {
+		r.recordMeanwhile(w, later)
 		w.save()
 	}
 }
 
-// changes compares what the call started with and the index.
-func (c *watch) changes(w *workspace) (changes []event.FileChange, missed []event.Missed) {
+// missed names changes that a step does not include.
+func missed(changes []event.FileChange, gap event.Gap) (names []event.Missed) {
+	for _, c := range withoutParents(changes) {
+		names = append(names, event.Missed{Path: c.Path, Gap: gap})
+	}
+	return names
+}
+
+// changes compares what the call started with and the index. Those that came after its end are apart.
+func (c *watch) changes(w *workspace) (changes, later []event.FileChange, missed []event.Missed) {
 	created, now := map[string]bool{}, time.Now()
 	for _, name := range slices.Sorted(maps.Keys(c.before)) {
 		before, after := c.before[name], w.index.entries[name]
@@ -155,6 +166,8 @@ func (c *watch) changes(w *workspace) (changes []event.FileChange, missed []even
 		early, late := c.timing(w, name, after, now)
 		switch gap := max(before.missing(), after.missing()); {
 		case early && !created[path.Dir(name)], late && (after == nil || after.mode.IsDir() || c.recovered && !c.killed):
+		case late && gap == "":
+			later = append(later, event.FileChange{Path: name, Before: before.version(), After: after.version()})
 		case late:
 			missed = append(missed, event.Missed{Path: name, Gap: event.GapLater})
 		case gap != "":
@@ -164,7 +177,7 @@ func (c *watch) changes(w *workspace) (changes []event.FileChange, missed []even
 			changes = append(changes, event.FileChange{Path: name, Before: before.version(), After: after.version()})
 		}
 	}
-	return changes, missed
+	return changes, later, missed
 }
 
 // belowGap reports whether a folder above the path was not looked into, before or after.

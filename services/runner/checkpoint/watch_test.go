@@ -22,17 +22,22 @@ func tree(t testing.TB, files int) string {
 		if i%20 == 0 {
 			_ = os.MkdirAll(filepath.Dir(path), 0o755)
 		}
-		if err := os.WriteFile(path, fmt.Appendf(nil, "package q // %01000d\n", i), 0o644); err != nil {
+		if err := os.WriteFile(path, fmt.Appendf(nil, "package q // %0100d\n", i), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
 	return dir
 }
 
+type noJobs struct{}
+
+func (noJobs) JobsRanSince(string, time.Time) bool { return false }
+func (noJobs) JobOf(string) <-chan struct{}        { return nil }
+
 // idleCall returns a watched call that changes nothing, and waits for the scan after it.
 // The recorder has no bus, so an event would panic.
 func idleCall(t testing.TB, dir string) (*Recorder, func()) {
-	r := newRecorder(config.Default(home.Dir(t.TempDir())), nil, func(string, time.Time) bool { return false })
+	r := newRecorder(config.Default(home.Dir(t.TempDir())), nil, noJobs{})
 	t.Cleanup(r.Close)
 	run := r.watch(func(context.Context, api.Call) tool.Result { return tool.Result{} })
 	return r, func() {
@@ -80,18 +85,28 @@ func TestACrowdedFolderIsGivenUpBeforeAnythingIsStored(t *testing.T) {
 	}
 }
 
-// BenchmarkUnchanged is the whole cost of a call that changes nothing: one scan before it, and one after.
-func BenchmarkUnchanged(b *testing.B) {
-	for _, files := range []int{0, 5, 500, 5000, 50_000} {
-		b.Run(fmt.Sprint(files), func(b *testing.B) {
-			_, call := idleCall(b, tree(b, files))
-			start := time.Now()
+// BenchmarkTargetCheckpoint is a whole scan of an unchanged workspace, as after a pause.
+// "ms/step" is what a command otherwise waits for, both scans together, with a model that answers at once.
+func BenchmarkTargetCheckpoint(b *testing.B) {
+	for scale, files := range []int{50_000, 500_000} {
+		b.Run([]string{"runner/1x", "runner/10x"}[scale], func(b *testing.B) {
+			dir := tree(b, files)
+			r, call := idleCall(b, dir)
+			w := newWorkspace(r.cfg, r.store, dir)
+			r.workspaces[dir], w.most = w, 2*int64(files) // ten times is past the limit, where nothing would be scanned
 			call()
-			first := time.Since(start)
+			var step time.Duration
 			for b.Loop() {
+				w.witness.forget()
+				if gap := w.scan(b.Context()); gap != "" {
+					b.Fatal(gap)
+				}
+				start := time.Now()
 				call()
+				step += time.Since(start)
 			}
-			b.ReportMetric(first.Seconds()*1000, "ms/first")
+			b.ReportMetric((b.Elapsed()-step).Seconds()*1000/float64(b.N), "ms")
+			b.ReportMetric(step.Seconds()*1000/float64(b.N), "ms/step")
 		})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/services/runner/walk"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
@@ -34,8 +35,10 @@ type workspace struct {
 	open    []*watch               // the calls between their two scans
 	marked  map[string]bool        // the sessions that have a marker
 	tasks   map[string]api.Call    // by subagent; see stepOf
-	scanned time.Time              // when the last scan began
-	written map[string]bool        // the paths that tools and undos have changed since then
+	witness witness
+	jobs    []api.Call                    // the calls whose jobs have run since the last scan, the latest last
+	written map[string]*event.FileVersion // what tools and undos have left since then
+	trouble string                        // why the store last failed
 }
 
 func newWorkspace(cfg config.Config, store *store, folder string) *workspace {
@@ -43,7 +46,7 @@ func newWorkspace(cfg config.Config, store *store, folder string) *workspace {
 	close(first)
 	return &workspace{
 		folder: folder, cfg: cfg, store: store, most: maxEntries, last: first,
-		marked: map[string]bool{}, tasks: map[string]api.Call{}, written: map[string]bool{},
+		marked: map[string]bool{}, tasks: map[string]api.Call{}, written: map[string]*event.FileVersion{},
 		policy: sync.OnceValue(func() sandbox.Policy { return sandbox.For(cfg, folder) }),
 	}
 }
@@ -87,6 +90,7 @@ func (w *workspace) prepare() event.Gap {
 	if err != nil {
 		return w.failed(err)
 	}
+	w.witness.forget()
 	below := w.policy().Under(w.folder)
 	w.index, w.rules = index, walk.Above(w.folder, w.folder)
 	w.skips = func(path string) bool { return below.CanRead(path) != nil }
@@ -109,6 +113,8 @@ func (w *workspace) failed(err error) event.Gap {
 	if err == nil {
 		return ""
 	}
+	w.trouble = disk.Cause(err)
+	w.store.suspect(err)
 	w.cfg.Log.Warn("checkpoint not stored", "folder", w.folder, "error", err)
 	return event.GapStorage
 }

@@ -90,6 +90,9 @@ func (t tools) locate(call api.Call, path string, may func(sandbox.Policy, strin
 	if path == "" {
 		return place{}, refuse("bad_arguments", `"path" is empty; name a file`)
 	}
+	if _, err := os.Stat(call.Cwd); err != nil { // or a write would make it anew, beside the real one
+		return place{}, refuse("not_found", "the session's folder %s cannot be used (%s); it may have been moved, so ask the user", call.Cwd, disk.Cause(err))
+	}
 	if user, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
 		path = user + path[1:]
 	}

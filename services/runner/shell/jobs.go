@@ -2,11 +2,11 @@ package shell
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/live"
@@ -75,18 +75,24 @@ func (l *jobs) list(q api.JobQuery) []api.Job {
 
 // JobsRanSince reports whether a job has been alive in, above or below the folder since t.
 func (s *Shell) JobsRanSince(folder string, t time.Time) bool {
-	within := func(inner, outer string) bool {
-		path, err := filepath.Rel(outer, inner)
-		return err == nil && filepath.IsLocal(path)
-	}
 	if slices.ContainsFunc(s.jobs.list(api.JobQuery{All: true}), func(j api.Job) bool {
-		return (j.Outcome == "" || !j.Ended.Before(t)) && (within(j.Cwd, folder) || within(folder, j.Cwd))
+		return (j.Outcome == "" || !j.Ended.Before(t)) && (disk.Within(j.Cwd, folder) || disk.Within(folder, j.Cwd))
 	}) {
 		return true
 	}
 	s.jobs.mu.Lock()
 	defer s.jobs.mu.Unlock()
 	return s.jobs.forgotten.After(t)
+}
+
+// JobOf returns a channel that is closed when the job that a call left has ended, or nil if it left none.
+func (s *Shell) JobOf(call string) <-chan struct{} {
+	for _, c := range s.jobs.all() {
+		if c.call.Call == call && c.state().Origin != "" {
+			return c.ended
+		}
+	}
+	return nil
 }
 
 // promote makes a command a job, and returns once that is in the log or ctx ends.

@@ -138,6 +138,9 @@ func (w Walker) list(root *os.Root, path string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	defer f.Close()
+	if w.Stat {
+		return disk.ListStamped(f)
+	}
 	return f.ReadDir(-1)
 }
 
