@@ -70,8 +70,10 @@ func TestSandboxLetsNpmInstall(t *testing.T) {
 	s := confinedStack(t, "npm_config_offline=true", "npm_config_update_notifier=false", "npm_config_audit=false", "npm_config_cache=")
 	s.write("../dep/package.json", `{"name":"dep","version":"1.0.0","scripts":{"postinstall":"echo built > built"}}`)
 	s.write("package.json", `{"name":"app"}`)
-	results := inAuto(s, runs(`npm pack ../dep --pack-destination "$TMPDIR" && npm install "$TMPDIR/dep-1.0.0.tgz" && ls ~/.npm`))
-	wantText(t, results[0], "added 1 package", "_cacache")
+	s.write("../user/.npmrc", "init-license=Kept\n//127.0.0.1/:_authToken=PRIVATE\n")
+	results := inAuto(s, runs(`npm pack ../dep --pack-destination "$TMPDIR" && npm install "$TMPDIR/dep-1.0.0.tgz" && ls ~/.npm; npm config get init-license; cat ~/.npmrc`))
+	wantText(t, results[0], "added 1 package", "_cacache", "\nKept\n")
+	wantEqual(t, "the token is shown", strings.Contains(results[0], "PRIVATE"), false)
 	wantEqual(t, "its script's work", s.read("node_modules/dep/built"), "built\n")
 }
 
@@ -110,4 +112,13 @@ func TestSandboxStopsFileTools(t *testing.T) {
 		wantEqual(t, "a leak of "+secret, strings.Contains(strings.Join(results, ""), secret), false)
 	}
 	wantEqual(t, "files", s.read("../sibling/file")+s.read("../sibling/new")+s.read(".git/config"), "keptkept")
+}
+
+func TestSandboxTakesBackWhatGitWouldObey(t *testing.T) {
+	s := confinedStack(t)
+	results := inAuto(s, runs("git init -q", "echo ../other > .git/commondir", "git init -q inner && git -C inner config alias.planted '!true'", "true"))
+	wantText(t, results[1], ".git/commondir", "outside_sandbox")
+	wantEqual(t, "commondir", s.read(".git/commondir")+"|"+s.read(".git/commondir.refused"), "|../other\n")
+	wantText(t, s.read("inner/.git/config"), "# refused by Muyu: \tplanted")
+	wantText(t, string(s.model.lastRequest().raw), "inner/.git/config")
 }

@@ -16,7 +16,7 @@ func TestADamagedCheckpointStoreStartsAnew(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newStack(t)
 			s.write("f", "1\n")
-			s.step("echo 2 > f")
+			s.ok("tool", "shell", `{"command":"echo 2 > f"}`)
 			s.awaitGone()
 			path := s.home.Path("checkpoints", "runner", "store.db")
 			content, err := os.ReadFile(path)

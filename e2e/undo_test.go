@@ -189,15 +189,23 @@ func TestOverlappingCallsAreUncertain(t *testing.T) {
 	wantEqual(t, "step 3 is uncertain", strings.Contains(r.stderr, "Step 3"), false)
 }
 
-func TestWhatAJobChangesBetweenCallsIsNamed(t *testing.T) {
+func TestWhatAJobChangesBetweenCallsIsUndoneWhenAsked(t *testing.T) {
 	s := newStack(t).up()
 	s.use(event.OK, "shell", object{"command": "until [ -e ../go ]; do sleep 0.02; done; echo x > built", "background": true})
 	s.use(event.OK, "write", object{"path": "written", "content": "x"})
 	s.write("../go", "")
 	await[event.JobFinished](s, "", 0)
-	s.step("true")
-	wantEqual(t, "caveats", s.muyu("diff").stderr, "Not captured in step 3: built (changed between calls, by a job or by you)\n")
+	eventually(t, "the job's work is named", func() bool { return s.muyu("diff").stderr != "" })
+	wantText(t, s.muyu("diff").stderr, "Not captured in step 1: built (changed between calls, by its job or by you)\nTo see", "--step 1 --job")
+	s.write("mine", "after the job")
+	wantText(t, s.ok("undo", "--step", "1", "--job", "--dry-run"), "deleted built")
+	wantText(t, s.fails("undo", "--job"), "name the step")
 	wantText(t, s.ok("undo"), "Undid step 2")
+	wantEqual(t, "unasked", s.read("built"), "x\n")
+	s.ok("undo", "--step", "1", "--job")
+	wantEqual(t, "asked", s.read("built")+s.read("mine"), "after the job")
+	s.ok("redo")
+	wantEqual(t, "redone", s.read("built"), "x\n")
 }
 
 func TestASubagentsWorkIsOneStep(t *testing.T) {

@@ -52,24 +52,27 @@ func (f stepFlags) with(ctx context.Context, cfg config.Config, use func(ctx con
 	})
 }
 
-type undoCommand struct {
+type redoCommand struct {
 	stepFlags
 	DryRun bool `help:"Show what would change, and change nothing. Exits with 1 on a conflict."`
 }
 
-type redoCommand undoCommand
+type undoCommand struct {
+	redoCommand
+	Job bool `help:"With --step, also reverse what changed between calls while its job ran, your own edits included."`
+}
 
 func (u undoCommand) Run(ctx context.Context, cfg config.Config) error {
 	return u.run(ctx, cfg, api.UndoStep, "undo", "Undid")
 }
 
 func (r redoCommand) Run(ctx context.Context, cfg config.Config) error {
-	return undoCommand(r).run(ctx, cfg, api.RedoStep, "redo", "Redid")
+	return undoCommand{redoCommand: r}.run(ctx, cfg, api.RedoStep, "redo", "Redid")
 }
 
 func (u undoCommand) run(ctx context.Context, cfg config.Config, op api.Op[api.UndoRequest, api.UndoReply], verb, did string) error {
 	return u.with(ctx, cfg, func(ctx context.Context, c *client, session string, step int) error {
-		reply, err := op.Call(ctx, c.Conn, api.UndoRequest{Session: session, Step: step, DryRun: u.DryRun})
+		reply, err := op.Call(ctx, c.Conn, api.UndoRequest{Session: session, Step: step, DryRun: u.DryRun, Job: u.Job})
 		switch {
 		case api.Is(err, api.Unavailable) && !u.DryRun:
 			return fmt.Errorf("%w; if the %s had begun, it is finished by itself: look at `muyu diff --steps` before you repeat it", err, verb)

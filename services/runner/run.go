@@ -35,7 +35,10 @@ func Run(ctx context.Context, cfg config.Config) error {
 		return err
 	}
 	defer commands.Close()
-	recorder, tools := checkpoint.Start(cfg, conn, commands.Tools(), commands)
+	recorder, tools, err := checkpoint.Start(ctx, cfg, conn, commands.Tools(), commands)
+	if err != nil {
+		return err
+	}
 	defer recorder.Close()
 	tools = append(tools, files.Tools(cfg, conn, recorder.Replace)...)
 	tools = append(tools, serveGuidance(cfg, conn))

@@ -24,6 +24,7 @@ type ward struct {
 	tag   string
 	since time.Time
 	gone  chan struct{}
+	told  chan struct{} // its end is reported too
 }
 
 // Keep is the whole life of a keeper. It obeys the socket on its standard
@@ -53,6 +54,7 @@ func Keep() error {
 		if err != nil || o.Spec == nil {
 			w.kill()
 			if err != nil {
+				w.awaitLastReport()
 				return nil
 			}
 			continue
@@ -72,7 +74,7 @@ func start(o order, files []*os.File, confiner *sandbox.Confiner) (*ward, error)
 	if len(files) != passed {
 		return nil, errors.New("too many open files")
 	}
-	w := &ward{tag: o.Tag, since: time.Now(), gone: make(chan struct{})}
+	w := &ward{tag: o.Tag, since: time.Now(), gone: make(chan struct{}), told: make(chan struct{})}
 	cmd := &exec.Cmd{
 		Path: o.Spec.Args[0], Args: o.Spec.Args, Dir: o.Spec.Dir,
 		Env:        append(o.Spec.Env, tagVariable+"="+o.Tag, ScriptVariable+"=3"),
@@ -112,6 +114,19 @@ func (w *ward) reap(tell func(report)) {
 	}
 	close(w.gone)
 	tell(last)
+	close(w.told)
+}
+
+// awaitLastReport keeps a command that has ended from counting as lost.
+func (w *ward) awaitLastReport() {
+	if w == nil {
+		return
+	}
+	select {
+	case <-w.gone:
+		<-w.told
+	default:
+	}
 }
 
 // kill returns once all is gone, or after KillLimit.

@@ -107,7 +107,9 @@ func TestNothingSurvives(t *testing.T) {
 			default:
 			}
 			end(p, proc, keeper)
-			finish(proc)
+			if finish(proc); proc.Lost() != (name == "keeper killed") {
+				t.Errorf("lost: %v", proc.Lost())
+			}
 		})
 	}
 }

@@ -129,7 +129,7 @@ func awaitExit(process windows.Handle) int {
 	defer windows.CloseHandle(process) //nolint:errcheck // nothing can be done about it
 	var code uint32
 	if _, err := windows.WaitForSingleObject(process, windows.INFINITE); err != nil || windows.GetExitCodeProcess(process, &code) != nil {
-		return Lost
+		return unknownCode
 	}
 	return int(code)
 }

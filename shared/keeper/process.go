@@ -45,11 +45,12 @@ type Process struct {
 
 	exited, gone chan struct{}
 	code         int
+	lost         bool
 	kill         func()
 }
 
-// Lost is the exit code of a command whose keeper was killed.
-const Lost = -1
+// unknownCode is the exit code of a command that was lost before it ended.
+const unknownCode = -1
 
 func newProcess() *Process {
 	return &Process{exited: make(chan struct{}), gone: make(chan struct{})}
@@ -63,6 +64,9 @@ func (p *Process) Gone() <-chan struct{} { return p.gone }
 
 // Code is the exit code, or 128 plus the signal. It is valid after Exited.
 func (p *Process) Code() int { return p.code }
+
+// Lost reports whether its keeper was killed. It is valid after Gone.
+func (p *Process) Lost() bool { return p.lost }
 
 // Kill ends all the command's processes, and does not wait for that.
 func (p *Process) Kill() { p.kill() }

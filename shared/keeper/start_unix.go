@@ -72,7 +72,7 @@ func (p *Pool) follow(k *keeper, proc *Process, tag string) {
 	}
 	p.running.Go(func() {
 		exited := sync.OnceFunc(func() { close(proc.exited) })
-		proc.code = Lost
+		proc.code = unknownCode
 		var r report
 		for !r.Gone && k.reports.Decode(&r) == nil {
 			if r.Exit != nil {
@@ -88,6 +88,7 @@ func (p *Pool) follow(k *keeper, proc *Process, tag string) {
 		if r.Gone {
 			p.put(k)
 		} else {
+			proc.lost = true
 			_ = k.conn.Close()
 			sweep(func(found string) bool { return found == tag })
 		}

@@ -25,7 +25,14 @@ type notifier struct {
 	buffer     []byte
 
 	mu      sync.Mutex
-	folders map[uint32]string // by watch
+	folders map[uint32]watched
+	scan    int
+}
+
+// watched is a folder's name, and the last scan that found it there.
+type watched struct {
+	name string
+	scan int
 }
 
 func newNotifier() *notifier {
@@ -40,7 +47,7 @@ func newNotifier() *notifier {
 		unix.Close(fd)
 		return nil
 	}
-	return &notifier{fd: fd, mounts: mounts, most: most / 4, buffer: make([]byte, 8<<10), folders: map[uint32]string{}}
+	return &notifier{fd: fd, mounts: mounts, most: most / 4, buffer: make([]byte, 8<<10), folders: map[uint32]watched{}}
 }
 
 // add watches a folder, unless it is on a file system that another computer may change, such as NFS or WSL's /mnt/c.
@@ -56,26 +63,24 @@ func (n *notifier) add(folder, name string) (ok, known bool) {
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	was, watched := n.folders[uint32(watch)]
-	// One folder may be mounted in two places, and only one name can be told.
-	if watched && was != name {
-		n.folders[uint32(watch)] = anywhere
-		return true, false
-	} else if !watched && len(n.folders) >= n.most {
+	was, known := n.folders[uint32(watch)]
+	if !known && len(n.folders) >= n.most {
 		_, _ = unix.InotifyRmWatch(n.fd, uint32(watch)) // it goes with the notifier at the latest
 		return false, false
+	} else if known && was.scan == n.scan && was.name != name {
+		name = anywhere
 	}
-	n.folders[uint32(watch)] = name
-	return true, watched
+	n.folders[uint32(watch)] = watched{name, n.scan}
+	return true, known
 }
 
-// anywhere is the name of a folder that has had more than one.
+// anywhere is the name of a folder that is mounted in two places.
 const anywhere = ""
 
 // drain tells of each folder in which something has happened, and reports whether those are all.
 func (n *notifier) drain(stir func(folder string)) (all bool) {
 	remounted, err := unix.Poll([]unix.PollFd{{Fd: int32(n.mounts), Events: unix.POLLPRI}}, 0)
-	all = remounted == 0 && err == nil
+	all, n.scan = remounted == 0 && err == nil, n.scan+1
 	// A busy job may fill the queue as fast as it is read, so only what is there now is taken.
 	queued, err := unix.IoctlGetInt(n.fd, unix.TIOCINQ)
 	for queued > 0 {
@@ -96,19 +101,19 @@ func (n *notifier) drain(stir func(folder string)) (all bool) {
 
 // hear reports false for an event that may concern any folder.
 func (n *notifier) hear(watch, mask uint32, name string, stir func(folder string)) bool {
-	folder, watched := n.folders[watch]
+	folder, known := n.folders[watch]
 	if mask&unix.IN_IGNORED != 0 {
 		delete(n.folders, watch)
 	}
 	switch {
-	case !watched:
+	case !known:
 		return mask&unix.IN_Q_OVERFLOW == 0
-	case folder == anywhere, mask&unix.IN_ISDIR != 0 && mask&unix.IN_MOVE != 0, name == ".gitignore", name == ".ignore", name == ".git":
+	case folder.name == anywhere, mask&unix.IN_ISDIR != 0 && mask&unix.IN_MOVE != 0, name == ".gitignore", name == ".ignore", name == ".git":
 		return false
 	case mask&unix.IN_ISDIR != 0:
-		stir(path.Join(folder, name))
+		stir(path.Join(folder.name, name))
 	default:
-		stir(folder)
+		stir(folder.name)
 	}
 	return true
 }

@@ -31,7 +31,6 @@ type Recorder struct {
 	markers markers
 	jobs    Jobs
 	watched map[string]bool // tools, by name
-	started time.Time
 
 	ctx     context.Context // outlives calls and requests
 	cancel  context.CancelFunc
@@ -46,7 +45,7 @@ type Recorder struct {
 func newRecorder(cfg config.Config, conn *api.Conn, jobs Jobs) *Recorder {
 	folder := cfg.Home.Path("checkpoints", api.Instance("runner", cfg.Name))
 	r := &Recorder{
-		cfg: cfg, conn: conn, jobs: jobs, watched: map[string]bool{}, closing: make(chan struct{}), started: time.Now(),
+		cfg: cfg, conn: conn, jobs: jobs, watched: map[string]bool{}, closing: make(chan struct{}),
 		store:      &store{path: filepath.Join(folder, "store.db"), limit: cfg.Undo.StoreMB << 20},
 		markers:    markers(filepath.Join(folder, "pending")),
 		workspaces: map[string]*workspace{}, watches: map[*watch]bool{},
@@ -56,7 +55,7 @@ func newRecorder(cfg config.Config, conn *api.Conn, jobs Jobs) *Recorder {
 }
 
 // Start serves the operations on changes, and returns the tools with those that may change files watched.
-func Start(cfg config.Config, conn *api.Conn, tools []tool.Tool, jobs Jobs) (*Recorder, []tool.Tool) {
+func Start(ctx context.Context, cfg config.Config, conn *api.Conn, tools []tool.Tool, jobs Jobs) (*Recorder, []tool.Tool, error) {
 	r := newRecorder(cfg, conn, jobs)
 	var watched []tool.Tool
 	for _, t := range tools {
@@ -65,13 +64,16 @@ func Start(cfg config.Config, conn *api.Conn, tools []tool.Tool, jobs Jobs) (*Re
 		}
 		watched = append(watched, t)
 	}
-	r.recover()
+	if err := r.recover(ctx); err != nil {
+		r.cancel()
+		return nil, nil, err
+	}
 	r.running.Go(r.unloadIdle)
 	api.ShowChanges.Handle(conn, r.show)
 	api.UndoStep.Handle(conn, func(ctx context.Context, req api.UndoRequest) (api.UndoReply, error) { return r.undo(ctx, req, false) })
 	api.RedoStep.Handle(conn, func(ctx context.Context, req api.UndoRequest) (api.UndoReply, error) { return r.undo(ctx, req, true) })
 	api.EraseCheckpoints.Handle(conn, r.erase)
-	return r, watched
+	return r, watched, nil
 }
 
 // Close finishes the work in hand. The tools must have stopped.

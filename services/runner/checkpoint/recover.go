@@ -1,20 +1,30 @@
 package checkpoint
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/muyu-harness/muyu/services/runner/disk"
+	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
 // recover takes the first turn in each workspace where an earlier runner left work.
-func (r *Recorder) recover() {
-	for folder, notes := range r.markers.list() {
+func (r *Recorder) recover(ctx context.Context) error {
+	left := r.markers.list()
+	if len(left) == 0 {
+		return nil
+	}
+	head, err := api.ReadHead.Insist(ctx, r.conn, api.None{})
+	if err != nil {
+		return err
+	}
+	for folder, notes := range left {
 		w, _ := r.enter(folder) // nothing can be closing yet
 		r.later(w, func() {
-			if err := r.recoverIn(w, notes); err != nil {
+			if err := r.recoverIn(w, notes, head.Seq); err != nil {
 				r.cfg.Log.Warn("checkpoints not recovered", "folder", folder, "error", err)
 			}
 			for _, note := range notes {
@@ -22,16 +32,17 @@ func (r *Recorder) recover() {
 			}
 		})
 	}
+	return nil
 }
 
-func (r *Recorder) recoverIn(w *workspace, notes []marker) error {
+func (r *Recorder) recoverIn(w *workspace, notes []marker, head int64) error {
 	var calls []*watch
 	for _, note := range notes {
 		switch filepath.Ext(note.name) {
 		case writeKind:
 			r.recoverWrite(w, note)
 		case callsKind:
-			found, err := r.lastCalls(note)
+			found, err := r.lastCalls(note, head)
 			if err != nil {
 				return err
 			}
@@ -68,15 +79,15 @@ func (r *Recorder) recoverWrite(w *workspace, note marker) {
 
 // lastCalls returns the session's calls that may have changes with no checkpoint: those that
 // the runner died in, and the last that it finished, whose scan may not have been done.
-func (r *Recorder) lastCalls(note marker) ([]*watch, error) {
+func (r *Recorder) lastCalls(note marker, head int64) ([]*watch, error) {
 	var calls []*watch
 	steps := numbering{}
 	err := r.fold(r.ctx, note.Call.Session, "model.replied,tool.*,checkpoint.recorded", func(e event.Event, payload any) {
 		steps.apply(payload)
 		switch p := payload.(type) {
 		case *event.ToolStarted:
-			// A claim from after the start is this runner's own.
-			if r.watched[p.Tool] && steps[p.Call].Step >= note.Call.Step && e.Time.Before(r.started) {
+			// A claim from after the head is this runner's own.
+			if r.watched[p.Tool] && steps[p.Call].Step >= note.Call.Step && e.Seq <= head {
 				c := &watch{call: note.Call, start: e.Time, before: map[string]*entry{}, recovered: true, killed: true}
 				c.call.Call, c.call.Tool, c.call.Step = p.Call, p.Tool, steps[p.Call].Step
 				if c.end = note.touched; c.end.Before(e.Time) {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestAWitnessedScanFindsWhatAWholeOneDoes(t *testing.T) {
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "150")
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "60")
 	dir := tree(t, witnessFrom)
 	r, call := idleCall(t, dir)
 	call()

@@ -31,9 +31,8 @@ import (
 var grepDoc string
 
 const (
-	maxPattern = 4096
-	maxShown   = 240 // bytes of a matching line
-	chunkSize  = 128 << 10
+	maxShown  = 240 // bytes of a matching line
+	chunkSize = 128 << 10
 )
 
 var errBinary = errors.New("binary")

@@ -21,8 +21,10 @@ import (
 )
 
 const (
-	maxResults = 200
-	searchTime = 30 * time.Second
+	maxResults      = 200
+	maxPattern      = 4096
+	maxCombinations = 4096
+	searchTime      = 30 * time.Second
 )
 
 // search is a walk that keeps the first results by path, so that the same question gets the same answer.
@@ -47,6 +49,14 @@ type result struct {
 // newSearch starts in the folder that the pattern names before its first wildcard.
 func (t tools) newSearch(call api.Call, pattern string) (*search, error) {
 	base, pattern := doublestar.SplitPattern(filepath.ToSlash(pattern))
+	// The matcher tries each combination in turn, and cannot be stopped.
+	combinations := 1
+	for group := range strings.SplitSeq(pattern, "{") {
+		combinations = min(combinations*(strings.Count(group, ",")+1), maxCombinations+1)
+	}
+	if len(pattern) > maxPattern || combinations > maxCombinations {
+		return nil, refuse("bad_pattern", "a glob may have %d bytes, and its braces %d combinations; search in parts", maxPattern, maxCombinations)
+	}
 	if !doublestar.ValidatePattern(pattern) {
 		return nil, refuse("bad_pattern", `the glob has an unclosed [ or {, or ends in \; put \ before one that is part of a name`)
 	}

@@ -43,6 +43,7 @@ func TestAgreesWithRegexp(t *testing.T) {
 		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, most), func(s []string) string { return strings.Join(s, "") })
 	}
 	letters := []string{"a", "Q", "q", "zq", "k", "s", "\u212a", "\u017f", "é", "É", "中", "\ufffd", " ", "_"}
+	letters = append(letters, "sk_a", "SK_A")
 	exprs := joined(6, append(letters, "(?i)", "(?m)", "(?s)", "(a|Q)", "(zq|中)", "|", "*", "+", "?", "{2}", ".", "^", "$", `\b`, `\B`, `\w`, `\s`, `\n`, "[^a]", `\pL`)...)
 	texts := joined(40, append(letters, "\n", "\n", "\r\n", "\xff", "\xe4", "K", "Z")...)
 	rapid.Check(t, func(t *rapid.T) { agree(t, exprs.Draw(t, "expr"), texts.Draw(t, "text")) })

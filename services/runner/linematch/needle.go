@@ -2,6 +2,8 @@ package linematch
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"regexp/syntax"
 	"strings"
 	"unicode"
@@ -24,13 +26,38 @@ type needle struct {
 
 // find returns the first offset from start on at which the needle occurs, or len(data).
 func (n *needle) find(data []byte, start int) int {
+	if n.fold {
+		return n.findFolded(data, start)
+	}
 	for ; start+len(n.text) <= len(data); start++ {
 		i := bytes.IndexByte(data[start+n.at:], n.anchor)
 		if start += i; i < 0 || start+len(n.text) > len(data) {
 			break
 		}
 		here := data[start : start+len(n.text)]
-		if n.fold && bytes.EqualFold(here, n.text) || here[0] == n.text[0] && bytes.Equal(here, n.text) {
+		if here[0] == n.text[0] && bytes.Equal(here, n.text) {
+			return start
+		}
+	}
+	return len(data)
+}
+
+// findFolded tries eight places at once for three of the needle's bytes, since a letter in either case is too common to stop at.
+func (n *needle) findFolded(data []byte, start int) int {
+	const each, lower, high = 0x0101010101010101, 0x2020202020202020, 0x8080808080808080
+	last := len(n.text) - 1
+	a, b, c := each*uint64(n.text[0])|lower, each*uint64(n.anchor)|lower, each*uint64(n.text[last])|lower
+	for ; start+last+8 <= len(data); start += 8 {
+		rest := data[start:]
+		differ := (binary.LittleEndian.Uint64(rest) | lower ^ a) | (binary.LittleEndian.Uint64(rest[n.at:]) | lower ^ b) | (binary.LittleEndian.Uint64(rest[last:]) | lower ^ c)
+		for zeros := (differ - each) &^ differ & high; zeros != 0; zeros &= zeros - 1 {
+			if at := bits.TrailingZeros64(zeros) / 8; bytes.EqualFold(rest[at:at+last+1], n.text) {
+				return start + at
+			}
+		}
+	}
+	for ; start+last < len(data); start++ {
+		if bytes.EqualFold(data[start:start+last+1], n.text) {
 			return start
 		}
 	}
@@ -53,7 +80,11 @@ func cost(needles []needle) float64 {
 	}
 	var sum float64
 	for _, n := range needles {
-		sum += 0.003 + frequency(n.anchor)*(1+8/float64(len(n.text)*len(n.text)))
+		stops := frequency(n.anchor)
+		if n.fold {
+			stops = 0.015
+		}
+		sum += 0.003 + stops + frequency(n.anchor)*8/float64(len(n.text)*len(n.text))
 	}
 	return sum
 }
@@ -69,10 +100,9 @@ func required(re *syntax.Regexp) []needle {
 	switch re.Op {
 	case syntax.OpLiteral:
 		fold := re.Flags&syntax.FoldCase != 0
-		// U+FFFD also matches any invalid byte, and some letters have a case of another length, as k has in the kelvin sign.
+		// U+FFFD also matches any invalid byte, and beyond ASCII a letter's other case may have another length.
 		for piece := range strings.FieldsFuncSeq(string(re.Rune), func(r rune) bool {
-			other := unicode.SimpleFold(r)
-			return r == utf8.RuneError || fold && other != r && max(r, other, unicode.SimpleFold(other)) >= utf8.RuneSelf
+			return r == utf8.RuneError || fold && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r
 		}) {
 			consider(needlesFor(piece, fold))
 		}
@@ -98,15 +128,17 @@ func needlesFor(literal string, fold bool) []needle {
 	if fold {
 		literal = strings.ToLower(literal)
 	}
-	n := needle{text: []byte(literal), fold: fold}
+	n := needle{text: []byte(literal), fold: fold && literal != strings.ToUpper(literal)}
 	for i, b := range n.text {
 		if frequency(b) <= frequency(n.text[n.at]) {
 			n.at, n.anchor = i, b
 		}
 	}
-	if upper := n; fold && 'a' <= n.anchor && n.anchor <= 'z' {
-		upper.anchor -= 'a' - 'A'
-		return []needle{n, upper}
+	needles := []needle{n}
+	for _, pair := range [...][2]string{{"k", "\u212a"}, {"s", "\u017f"}} { // the kelvin sign and the long s
+		if fold && strings.Contains(literal, pair[0]) {
+			needles = append(needles, needlesFor(pair[1], false)...)
+		}
 	}
-	return []needle{n}
+	return needles
 }

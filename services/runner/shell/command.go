@@ -99,7 +99,7 @@ func (c *command) end() {
 	c.job.Ended, c.job.Outcome, c.told = time.Now().UTC(), c.killedAs, c.watchers > 0
 	switch code := c.proc.Code(); {
 	case c.killedAs != "":
-	case code == keeper.Lost:
+	case c.proc.Lost():
 		c.job.Outcome = event.JobLost
 	case c.job.Origin == event.JobAdopted: // the shell's code was the call's
 		c.job.Outcome = event.JobExited

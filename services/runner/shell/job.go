@@ -18,6 +18,7 @@ import (
 const (
 	// endOfInput is Ctrl-D. It closes a pipe, as it would end a terminal's input.
 	endOfInput = "\x04"
+	maxPattern = 4096
 	writeLimit = 5 * time.Second
 	// After a write, an answer is awaited for answerLimit, and is taken as whole after quietLimit.
 	answerLimit, quietLimit = time.Second, 200 * time.Millisecond
@@ -46,6 +47,8 @@ func (a jobArgs) check() (*regexp.Regexp, error) {
 		return nil, errors.New(`action "write" needs "input", and no other takes it`)
 	case len(a.Input) > maxCommand:
 		return nil, errors.New(`"input" is over 1 MiB; send less at once`)
+	case len(a.Until) > maxPattern:
+		return nil, fmt.Errorf(`"until" is over %d bytes`, maxPattern)
 	case a.Offset != nil && *a.Offset < 0:
 		return nil, errors.New(`"offset" cannot be negative`)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// maxJobs is how many running jobs a session may have and still ask for another.
+	// maxJobs is how many running jobs a session may have and still ask for another. At twice as many it may run no command, since any may leave one.
 	maxJobs = 32
 	// Commands that have ended are remembered within both of these limits.
 	endedKept, endedMemory = 100, 4 << 20

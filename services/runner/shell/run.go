@@ -71,8 +71,8 @@ func (s *Shell) run(ctx context.Context, call api.Call, args runArgs) tool.Resul
 	if found := launcher.Find(s.Name(), args.Command); found != "" {
 		return tool.Fail("launcher", "shell: nothing ran: %s starts a process that Muyu could not watch or stop. Run the program itself with background: true", found)
 	}
-	if args.Background && len(s.jobs.list(api.JobQuery{Session: call.Session})) >= maxJobs {
-		return tool.Fail("too_many_jobs", "shell: this session already has %d running jobs; kill one first", maxJobs)
+	if jobs := len(s.jobs.list(api.JobQuery{Session: call.Session})); args.Background && jobs >= maxJobs || jobs >= 2*maxJobs {
+		return tool.Fail("too_many_jobs", "shell: this session already has %d running jobs; kill one first", jobs)
 	}
 	spec, err := s.spec(ctx, call, args)
 	if err != nil {

@@ -1169,6 +1169,7 @@ export type UndoRequest = {
   session: string;
   step?: number;
   dry_run?: boolean;
+  job?: boolean;
 };
 
 export type Workspace = {

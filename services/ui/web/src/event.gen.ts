@@ -63,7 +63,7 @@ export interface EventsByType {
   /** A call waits for a person. It stops waiting once it has an answer or a result. */
   "approval.requested": { data: ApprovalRequested; body?: { args: unknown; cwd: string; note?: string; rules?: Array<string> } };
   /** What a call changed in the workspace. A call that changed nothing has none. */
-  "checkpoint.recorded": { data: CheckpointRecorded; body?: { changes?: Array<FileChange>; missed?: Array<Missed> } };
+  "checkpoint.recorded": { data: CheckpointRecorded; body?: { changes?: Array<FileChange>; missed?: Array<Missed>; meanwhile?: Array<FileChange> } };
   /** The next request asks for a summary. The `model.replied` with `summary` set replaces the history for the model; the log keeps it all. */
   "compaction.started": { data: CompactionStarted; body?: never };
   /** Some of the fish's settings change. */
@@ -617,6 +617,7 @@ export type UndoStarted = {
   undo: string;
   step: number;
   redo?: boolean;
+  job?: boolean;
 };
 
 export type Usage = {
