@@ -5,6 +5,9 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
+	"regexp"
+	"strings"
 )
 
 // A check judges what a trial left behind, and notes each breach in the
@@ -13,7 +16,7 @@ type check func(context.Context) error
 
 // checks has those first that do not start the stack again.
 func (t *trial) checks() []check {
-	return []check{t.checkWork, t.checkFlatness, t.checkProcesses, t.checkFiles, t.checkDatabases, t.checkLog, t.checkProjections}
+	return []check{t.checkWork, t.checkFlatness, t.checkProcesses, t.checkCrashes, t.checkFiles, t.checkDatabases, t.checkLog, t.checkProjections}
 }
 
 func (t *trial) checkAll(ctx context.Context) (err error) {
@@ -32,6 +35,18 @@ func (t *trial) checkWork(context.Context) error {
 
 func (t *trial) checkProcesses(ctx context.Context) error {
 	return noneLeft.breaks(t.awaitGone(ctx, func(process) bool { return true }))
+}
+
+// checkCrashes finds what the supervisor's restarts would hide.
+func (t *trial) checkCrashes(context.Context) error {
+	text, err := os.ReadFile(t.home.Path("muyu.log"))
+	crash := regexp.MustCompile(`^panic: |^fatal error: |DATA RACE|panicked|msg=restarting`)
+	for line := range strings.Lines(string(text)) {
+		if crash.MatchString(line) && !strings.Contains(line, "signal: killed") {
+			t.broke(noCrash, "muyu.log has: %s", strings.TrimSpace(line))
+		}
+	}
+	return noCrash.breaks(err)
 }
 
 func (t *trial) checkFiles(context.Context) error {

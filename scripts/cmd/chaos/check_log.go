@@ -70,6 +70,8 @@ func (e entry) fact() (f fact, known bool) {
 		f.subject = fmt.Sprint(p.Call, p.Allow)
 	case *event.ToolFinished:
 		f.subject = p.Call
+	case *event.TurnFinished:
+		f.subject = p.Turn
 	case *event.NoticePosted:
 		f.subject = e.ID
 	case *event.SessionStarted, *event.SessionDeleted:

@@ -23,9 +23,10 @@ import (
 func main() {
 	log.SetFlags(0)
 	var o options
-	flag.StringVar(&o.binary, "muyu", "bin/muyu", "the binary to try")
+	flag.StringVar(&o.muyu, "muyu", "bin/muyu", "the binary to try")
 	flag.Uint64Var(&o.seed, "seed", 0, "decides the work and the faults (default: a new one)")
 	flag.IntVar(&o.kills, "kills", 500, "how many times to send SIGKILL; 0 is a run with no faults")
+	flag.StringVar(&o.only, "only", "", "kill only this target, as the report names it")
 	flag.DurationVar(&o.soak, "soak", 0, "kill nothing, and watch for leaks for this long, such as 30m")
 	flag.Parse()
 	o.seed = cmp.Or(o.seed, rand.Uint64N(1e6)+1)
@@ -38,10 +39,13 @@ func run(o options) (err error) {
 	if o.soak != 0 && o.soak < shortestSoak {
 		return fmt.Errorf("-soak must be at least %v, or it would only see the stack warm up", shortestSoak)
 	}
+	if _, known := targetNamed(o.only); !known && o.only != "" {
+		return fmt.Errorf("-only %q names no target; see docs/faults.md", o.only)
+	}
 	if o.soak > 0 {
 		o.kills = 0
 	}
-	if o.binary, err = filepath.Abs(o.binary); err != nil {
+	if o.muyu, err = filepath.Abs(o.muyu); err != nil {
 		return err
 	}
 	dir, err := os.MkdirTemp("", "muyu-chaos-")

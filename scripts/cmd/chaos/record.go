@@ -21,6 +21,7 @@ const (
 	firedOnce    guarantee = "no time or match fired twice"
 	filesWhole   guarantee = "undo and redo left the files whole"
 	noneLeft     guarantee = "no process is left"
+	noCrash      guarantee = "no process crashed"
 	continues    guarantee = "every session continues"
 	intact       guarantee = "each database passes the integrity check"
 	replays      guarantee = "each projection equals a fresh replay"

@@ -55,7 +55,7 @@ func (t *trial) missingWork() []string {
 		"approval.answered: allowed", "approval.answered: refused", "job.started: background", "job.started: adopted",
 		"undo.finished: undo", "undo.finished: redo", "schedule.fired: command", "schedule.fired: prompt", "replies that broke off",
 	}
-	if t.kills > 0 {
+	if t.kills > 0 && t.only == "" {
 		needed = append(needed, "tool.finished: unknown", "job.finished: lost", "session.paused: restart", "strikes at several targets", "freezes")
 		for _, target := range targets() {
 			needed = append(needed, killed+target.name)
@@ -74,7 +74,7 @@ func (t *trial) report(w io.Writer, took time.Duration, failure error) (held boo
 	for _, what := range slices.Sorted(maps.Keys(t.counts)) {
 		fmt.Fprintf(w, "%8d  %s\n", t.counts[what], what)
 	}
-	all := []guarantee{nothingLost, subscribed, ranOnce, oneResult, firedOnce, filesWhole, noneLeft, continues, intact, replays, allKindsSeen}
+	all := []guarantee{nothingLost, subscribed, ranOnce, oneResult, firedOnce, filesWhole, noneLeft, noCrash, continues, intact, replays, allKindsSeen}
 	if t.soak > 0 {
 		t.reportUsage(w)
 		all = append(all, flat)

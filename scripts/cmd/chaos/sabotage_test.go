@@ -3,12 +3,14 @@
 package main
 
 import (
+	"errors"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -43,6 +45,12 @@ func TestSabotage(t *testing.T) {
 	s.want("a command succeeds without running", ranOnce, func() { s.editLines(ran, func(l []string) []string { return l[1:] }) })
 	s.want("a file is cut short", filesWhole, func() { s.must(os.Truncate(filepath.Join(s.aWorkspace(), "notes"), 1)) })
 	s.want("a temporary file stays", filesWhole, func() { s.must(os.WriteFile(filepath.Join(s.aWorkspace(), ".tmp"), nil, 0o600)) })
+	s.want("a service gives up, and is restarted", noCrash, func() {
+		s.must(s.up(t.Context()))
+		agent := s.find(func(p process) bool { return s.role(p) == "agent" })
+		agent[0].signal(syscall.SIGQUIT)
+		s.must(errors.Join(s.awaitReady(t.Context(), agent), s.interrupt(t.Context(), s.supervisor)))
+	})
 	s.want("a daemon stays", noneLeft, func() {
 		s.patience = 100 * time.Millisecond
 		s.must(exec.Command("setsid", "--fork", "sleep", "600").Run())

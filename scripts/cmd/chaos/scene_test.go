@@ -27,7 +27,7 @@ func newScene(t *testing.T) *scene {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	var err error
-	s.trial, err = newTrial(options{binary: binary, seed: 1}, t.TempDir())
+	s.trial, err = newTrial(options{muyu: binary, seed: 1}, t.TempDir())
 	s.must(err)
 	t.Cleanup(s.close)
 	s.must(s.run(t.Context()))

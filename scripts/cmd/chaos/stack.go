@@ -42,7 +42,8 @@ func newStack(binary, dir, modelURL string) (*stack, error) {
 	for _, name := range services() {
 		s.env = append(s.env, config.PortVariable(name)+"=0")
 	}
-	return s, errors.Join(err, os.MkdirAll(s.home.Path("run"), 0o700), os.WriteFile(s.home.Path("config.toml"), []byte(settings), 0o600))
+	return s, errors.Join(err, makeWorkspace(s.path("work", "terminal")),
+		os.MkdirAll(s.home.Path("run"), 0o700), os.WriteFile(s.home.Path("config.toml"), []byte(settings), 0o600))
 }
 
 func (s *stack) path(elem ...string) string { return filepath.Join(s.dir, filepath.Join(elem...)) }
@@ -65,7 +66,7 @@ func (s *stack) await(ctx context.Context, missing func() error) error {
 
 func (s *stack) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(s.binary, args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.dir, s.env, &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.path("work", "terminal"), s.env, &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
 	return cmd
 }
 
@@ -160,7 +161,7 @@ func (s *stack) awaitGone(ctx context.Context, unwanted func(process) bool) erro
 	})
 }
 
-// role is a service's name, "supervisor", "keeper", "on" or "events", and empty for what is not Muyu.
+// role is a service's name, "supervisor", "keeper", or a command such as "on", and empty for what is not Muyu.
 func (s *stack) role(p process) string {
 	switch words := append(strings.Fields(p.command), "", "", ""); {
 	case words[0] != filepath.Base(s.binary):

@@ -26,7 +26,7 @@ type target struct {
 }
 
 func targets() (all []target) {
-	for _, role := range append(services(), "keeper", "supervisor", "on") {
+	for _, role := range append(services(), "keeper", "supervisor", "on", "run") {
 		all = append(all, target{role, []string{role}})
 	}
 	return append(all,
@@ -34,32 +34,48 @@ func targets() (all []target) {
 		target{"whole stack", append(services(), "supervisor", "keeper")})
 }
 
+func targetNamed(name string) (target, bool) {
+	for _, t := range targets() {
+		if t.name == name {
+			return t, true
+		}
+	}
+	return target{}, false
+}
+
 // striker deals the faults.
 type striker struct {
 	*trial
-	random *rand.Rand
-	deck   []target // so that each target has its turn, and the services three
-	kills  int
+	random   *rand.Rand
+	deck     []target // so that each target has its turn, and the services three
+	kills    int
+	terminal *child // `muyu run`
 }
 
 // strikeAll goes on a little past the kills that were asked for, if some kind of work has yet to occur.
 func (t *trial) strikeAll(ctx context.Context) error {
 	s := striker{trial: t, random: rand.New(rand.NewPCG(t.seed, 0))}
 	for n := 1; s.kills < t.kills || s.kills < t.kills+100 && len(t.missingWork()) > 0; n++ {
+		if err := s.nextRun(ctx); err != nil {
+			return continues.breaks(err)
+		}
 		if err := s.strike(ctx); err != nil {
 			return err
 		}
 		if n%calmEvery == 0 {
-			if err := t.calm(ctx); err != nil {
+			if err := errors.Join(t.calm(ctx), s.endRun(ctx)); err != nil {
 				return continues.breaks(err)
 			}
 			log.Printf("%d kills, %d events", s.kills, t.counted("events"))
 		}
 	}
-	return nil
+	return continues.breaks(s.endRun(ctx))
 }
 
 func (s *striker) draw() target {
+	if only, ok := targetNamed(s.only); ok {
+		return only
+	}
 	if len(s.deck) == 0 {
 		all := targets()
 		s.deck = slices.Concat(all, all[:len(services())], all[:len(services())])

@@ -81,7 +81,8 @@ func (t *trial) startFollow(ctx context.Context) (err error) {
 }
 
 func (t *trial) startOn(ctx context.Context) (err error) {
-	t.on, err = t.launch(ctx, "on.txt", "follows from", "on", onTypes, "--name", "chaos", "--after", "0", "--", "sh", "-c", `read -r line && printf '%s\n' "$line" >> `+sawOn)
+	t.on, err = t.launch(ctx, "on.txt", "follows from", "on", onTypes, "--name", "chaos", "--after", "0",
+		"--", "sh", "-c", `read -r line && printf '%s\n' "$line" >> "$0"`, t.path(sawOn))
 	return err
 }
 

@@ -19,10 +19,11 @@ import (
 )
 
 type options struct {
-	binary string
-	seed   uint64
-	kills  int
-	soak   time.Duration
+	muyu  string
+	seed  uint64
+	kills int
+	only  string // the one target to kill
+	soak  time.Duration
 }
 
 // pace is how hard the clients work.
@@ -44,10 +45,7 @@ func (o options) pace() pace {
 type trial struct {
 	client
 	*record
-	seed  uint64
-	kills int
-	soak  time.Duration
-	pace  pace
+	options
 
 	model      *httptest.Server
 	users      []*user
@@ -58,9 +56,9 @@ type trial struct {
 }
 
 func newTrial(o options, dir string) (t *trial, err error) {
-	t = &trial{record: newRecord(), seed: o.seed, kills: o.kills, soak: o.soak, pace: o.pace(), cues: make(chan string)}
+	t = &trial{record: newRecord(), options: o, cues: make(chan string)}
 	t.model = httptest.NewServer(&model{record: t.record})
-	if t.stack, err = newStack(o.binary, dir, t.model.URL+"/v1"); err != nil {
+	if t.stack, err = newStack(o.muyu, dir, t.model.URL+"/v1"); err != nil {
 		t.model.Close()
 	}
 	return t, err
@@ -77,13 +75,13 @@ func (t *trial) run(ctx context.Context) error {
 		return err
 	}
 	defer t.conn.Close()
-	if err := errors.Join(t.automate(ctx, t.pace.firingPeriod), t.startFollow(ctx), t.startOn(ctx)); err != nil {
+	if err := errors.Join(t.automate(ctx, t.pace().firingPeriod), t.startFollow(ctx), t.startOn(ctx)); err != nil {
 		return err
 	}
 	group, busy := errgroup.WithContext(ctx)
 	serving, dismiss := context.WithCancel(busy)
 	group.Go(func() error { return t.watch(serving) })
-	group.Go(func() error { return continues.breaks(every(busy, serving.Done(), 5*t.pace.chores, t.approve)) })
+	group.Go(func() error { return continues.breaks(every(busy, serving.Done(), 5*t.pace().chores, t.approve)) })
 	group.Go(func() error {
 		defer dismiss()
 		if err := t.work(busy); err != nil {
@@ -119,10 +117,10 @@ func (t *trial) connect(ctx context.Context) error {
 	if t.conn, err = cfg.Connect(ctx, api.Owner); err != nil {
 		return err
 	}
-	for i := range t.pace.users {
+	for i := range t.pace().users {
 		t.users = append(t.users, &user{
 			client: []client{t.client, t.overHTTP()}[i%2], record: t.record, name: fmt.Sprint("user", i),
-			random: rand.New(rand.NewPCG(t.seed, uint64(i+1))), rest: t.pace.rest,
+			random: rand.New(rand.NewPCG(t.seed, uint64(i+1))), rest: t.pace().rest,
 		})
 	}
 	return nil
@@ -137,9 +135,9 @@ func (t *trial) work(ctx context.Context) error {
 	for _, u := range t.users {
 		group.Go(func() error { return u.work(ctx, enough) })
 	}
-	group.Go(func() error { return nothingLost.breaks(every(ctx, enough, t.pace.chores, t.appendNotice)) })
-	group.Go(func() error { return replays.breaks(every(ctx, enough, 100*t.pace.chores, t.browse)) })
-	group.Go(func() error { return subscribed.breaks(every(ctx, enough, 20*t.pace.chores, t.visit)) })
+	group.Go(func() error { return nothingLost.breaks(every(ctx, enough, t.pace().chores, t.appendNotice)) })
+	group.Go(func() error { return replays.breaks(every(ctx, enough, 100*t.pace().chores, t.browse)) })
+	group.Go(func() error { return subscribed.breaks(every(ctx, enough, 20*t.pace().chores, t.visit)) })
 	group.Go(func() error {
 		if err := t.press(ctx); err != nil {
 			return err
