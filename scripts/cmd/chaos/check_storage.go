@@ -28,7 +28,9 @@ func openDatabase(path string) (*sql.DB, error) {
 
 func (t *trial) checkDatabases(context.Context) error {
 	return filepath.WalkDir(string(t.home), func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".db" {
+		if path == t.home.Path("projections") { // none of them is SQLite's
+			return fs.SkipDir
+		} else if err != nil || filepath.Ext(path) != ".db" {
 			return err
 		}
 		db, err := openDatabase(path)
@@ -78,7 +80,7 @@ func (t *trial) survey(ctx context.Context) (map[string][]byte, error) {
 	}
 	views := map[string][]byte{}
 	var failures error
-	ask := func(op api.Spec, request any) {
+	ask := func(op *api.Spec, request any) {
 		reply, err := call(ctx, t.overHTTP(), api.Op[any, json.RawMessage]{Spec: op}, request)
 		views[fmt.Sprintf("%s %s", op.Name, event.JSON(request))], failures = reply, errors.Join(failures, err)
 	}
@@ -89,7 +91,7 @@ func (t *trial) survey(ctx context.Context) (map[string][]byte, error) {
 	for _, query := range []string{"木鱼", "prune", "END", tick} {
 		ask(api.SearchSessions.Spec, api.FindRequest{Query: query, Limit: 1000})
 	}
-	for _, op := range []api.Spec{api.ListApprovals.Spec, api.ListSchedules.Spec, api.ListRules.Spec} {
+	for _, op := range []*api.Spec{api.ListApprovals.Spec, api.ListSchedules.Spec, api.ListRules.Spec} {
 		ask(op, api.None{})
 	}
 	if err := errors.Join(failures, t.interrupt(ctx, t.supervisor)); err != nil {

@@ -56,13 +56,12 @@ func TestSabotage(t *testing.T) {
 		s.must(exec.Command("setsid", "--fork", "sleep", "600").Run())
 	})
 
-	for _, database := range []string{"log.db", "checkpoints/runner/store.db", "projections/search/0.db"} {
+	for _, database := range []string{"log.db", "checkpoints/runner/store.db"} {
 		s.want("a page of "+database+" is overwritten", intact, func() { s.overwritePage(s.home.Path(database)) })
 	}
-	s.want("the session list is altered", replays, func() { s.replace(s.home.Path("projections", "sessions.json"), `"title":"Do`, `"title":"To`) })
-	s.want("the ledger is altered", replays, func() { s.replace(s.home.Path("projections", "ledger.json"), "/work/user", "/work/loser") })
-	s.want("the agent's index is altered", replays, func() { s.replace(s.home.Path("projections", "agent.json"), `"outcome":"done"`, `"outcome":"failed"`) })
-	s.want("the search index is altered", replays, func() { s.exec(s.home.Path("projections", "search", "0.db"), `DELETE FROM passages_segdir`) })
+	for name, content := range s.misledProjections() {
+		s.want("projections/"+name+" is altered", replays, func() { s.must(os.WriteFile(s.home.Path("projections", name), content, 0o600)) })
+	}
 	s.want("a kind of work never occurs", allKindsSeen, func() { delete(s.counts, "undo.finished: redo") })
 }
 

@@ -3,8 +3,8 @@
 package main
 
 import (
-	"bytes"
 	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -59,20 +59,22 @@ func (s *scene) want(name string, g guarantee, sabotage func()) {
 	}
 	s.counts, s.patience = counts, patience
 	clear(s.broken)
+	s.restore()
+}
+
+func (s *scene) restore() {
 	s.killAll()
 	s.must(errors.Join(os.RemoveAll(s.dir), os.CopyFS(s.dir, os.DirFS(s.copy))))
 }
 
-func (s *scene) exec(database, statement string) {
+func (s *scene) sql(statement string) {
 	s.t.Helper()
-	db, err := openDatabase(database)
+	db, err := openDatabase(s.home.Path("log.db"))
 	s.must(err)
 	defer db.Close()
 	_, err = db.Exec(statement)
 	s.must(err)
 }
-
-func (s *scene) sql(statement string) { s.exec(s.home.Path("log.db"), statement) }
 
 // double stores the first such event again, under another id.
 func (s *scene) double(where string) {
@@ -98,8 +100,24 @@ func (s *scene) editLines(path string, change func([]string) []string) {
 	})
 }
 
-func (s *scene) replace(path, old, next string) {
-	s.edit(path, func(content []byte) []byte { return bytes.Replace(content, []byte(old), []byte(next), 1) })
+// misledProjections are made from a doctored log. So they are wrong, and pass the checksums by which Muyu would mend them.
+func (s *scene) misledProjections() map[string][]byte {
+	defer s.restore()
+	s.sql(`UPDATE events SET data = replace(data, '"done"', '"interrupted"'), body = replace(replace(body, '木鱼', 'fish'), '/work/', '/play/')`)
+	s.must(os.RemoveAll(s.home.Path("projections")))
+	_, err := s.survey(s.t.Context())
+	s.must(err)
+	files, root := map[string][]byte{}, os.DirFS(s.home.Path("projections"))
+	s.must(fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[name], err = fs.ReadFile(root, name)
+		}
+		return err
+	}))
+	if len(files) < 4 {
+		s.t.Errorf("want the session list, the ledger, the agent's index and the search index, and got %d files", len(files))
+	}
+	return files
 }
 
 // overwritePage zeroes the first page of a table, and leaves the header and the schema whole.
