@@ -6,19 +6,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/segmentio/asm/utf8"
 	"github.com/segmentio/encoding/json"
 
 	"github.com/muyu-harness/muyu/services/adapter/provider"
 	"github.com/muyu-harness/muyu/shared/event"
 )
-
-// The greatest size and nesting of a request.
-const maxRequest, maxNesting = 64 << 20, 100_000
 
 // Request is a client's request. Members that it lacks are dropped.
 type Request struct {
@@ -68,29 +63,10 @@ func (t *ToolChoice) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Read reads and checks a request.
-func Read(w http.ResponseWriter, r *http.Request) (*Request, *Error) {
-	tooLarge := &Error{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large", Message: fmt.Sprintf("the request is over %d MiB", maxRequest>>20)}
-	if r.ContentLength > maxRequest {
-		return nil, tooLarge
-	}
-	body := bytes.NewBuffer(make([]byte, 0, r.ContentLength+bytes.MinRead))
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxRequest))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, tooLarge
-	} else if err != nil {
-		return nil, Invalid("", "the request was cut off: %v", err)
-	}
-	return Parse(body.Bytes())
-}
-
 // Parse checks a request's body.
 func Parse(body []byte) (*Request, *Error) {
-	switch {
-	case !utf8.Valid(body):
-		return nil, Invalid("", "the request is not UTF-8; send it as UTF-8")
-	case tooDeep(body):
-		return nil, Invalid("", "the request is nested more than %d levels deep", maxNesting)
+	if e := admit(body); e != nil {
+		return nil, e
 	}
 	req := &Request{Size: len(body)}
 	rest, err := json.Parse(bytes.TrimPrefix(body, []byte("\uFEFF")), req, json.DontCopyRawMessage)
@@ -121,29 +97,6 @@ func Parse(body []byte) (*Request, *Error) {
 		}
 	}
 	return req, nil
-}
-
-// tooDeep guards the decoder, which has no limit of its own and would overflow its stack.
-func tooDeep(body []byte) bool {
-	if bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) <= maxNesting {
-		return false
-	}
-	depth := 0
-	for i := 0; i < len(body) && depth <= maxNesting; i++ {
-		switch body[i] {
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth--
-		case '"':
-			for i++; i < len(body) && body[i] != '"'; i++ {
-				if body[i] == '\\' {
-					i++
-				}
-			}
-		}
-	}
-	return depth > maxNesting
 }
 
 // mend makes of what OpenAI accepts a message that DeepSeek and local servers accept too.

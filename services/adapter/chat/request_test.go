@@ -53,3 +53,11 @@ func TestNestingHasALimit(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesHaveALimit(t *testing.T) {
+	for values, fits := range map[int]bool{maxValues - 4: true, maxValues: false} {
+		if _, e := Parse([]byte(`{` + hello + `,"x":[` + strings.Repeat("0,", values) + `0]}`)); (e == nil) != fits || e != nil && !strings.Contains(e.Message, "JSON values") {
+			t.Errorf("%d values: got %+v", values, e)
+		}
+	}
+}
