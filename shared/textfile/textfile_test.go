@@ -25,3 +25,14 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		}
 	}
 }
+
+func TestMistakesInTOMLAreNamedAsTyped(t *testing.T) {
+	for text, want := range map[string]string{
+		"# 木\na = “b”": "line 2: '“' cannot", `a ＝ "b"`: "'＝' cannot", "\u3000a = 'b'": `'\u3000' cannot`, "a =\u00a0'b'": `'\u00a0' cannot`,
+		`a = "C:\Users"`: "single quotes", `a = "C:\work"`: "single quotes", "a = 1": "a has a value of the wrong type", "a = [\n": "correct that line",
+	} {
+		if err := DecodeTOML([]byte(text), &struct{ A string }{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
