@@ -20,7 +20,7 @@ func withWork(s *stack) *stack {
 base_url = "%[1]s/v1"
 key_env = "WORK"
 models.big = { id = "org/big", context = 50000, effort = "high", max_tokens = 99, prices = { input = 10, cached = 1, output = 100 } }
-models.small.protocol = "text"
+models.small = { protocol = "text", prices = { input = 2, output = 3 } }
 [providers.any]
 base_url = "%[1]s/v1"
 key_env = "WORK"
@@ -51,7 +51,7 @@ func TestModelsAreListed(t *testing.T) {
 	s.up()
 	list := s.ok("models")
 	t.Log("\n" + list)
-	wantText(t, strings.Join(strings.Fields(list), " "), "work/big native 50000 10, 1, 100 default", "work/small text", "not set up", "DEEPSEEK_API_KEY")
+	wantText(t, strings.Join(strings.Fields(list), " "), "work/big native 50000 10, 1, 100 default", "work/small text - 2, 2, 3", "not set up", "DEEPSEEK_API_KEY")
 	if offered := s.ok("models", "any"); !strings.Contains(offered, "any/b") || strings.Contains(offered, "\x1b") {
 		t.Errorf("got %q", offered)
 	}

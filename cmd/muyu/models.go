@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -56,7 +57,7 @@ func printModels(models []api.ModelInfo) (problems []string, _ error) {
 			size = strconv.Itoa(m.Context)
 		}
 		if p := m.Prices; p != nil {
-			prices = fmt.Sprintf("%g, %g, %g", p.Input, p.Cached, p.Output)
+			prices = fmt.Sprintf("%g, %g, %g", p.Input, cmp.Or(p.Cached, p.Input), p.Output)
 		}
 		var notes []string
 		if m.Default {
