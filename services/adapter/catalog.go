@@ -192,3 +192,8 @@ func (c *catalog) ready(e entry) model {
 	}
 	return m
 }
+
+// webChat is the one that requests use, so that signing in waits its turn among them.
+func (c *catalog) webChat() *deepseekweb.Chat {
+	return c.configured[config.DeepSeekWeb].open().(*deepseekweb.Chat)
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"strings"
 
@@ -114,4 +115,9 @@ func within[N int | int64 | float64](key string, value, low, high N) error {
 		return fmt.Errorf("%s is %v, but must be from %d to %d", key, value, int64(low), int64(high))
 	}
 	return nil
+}
+
+func isWebURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }

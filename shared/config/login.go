@@ -1,9 +1,6 @@
 package config
 
-import (
-	"fmt"
-	"net/url"
-)
+import "fmt"
 
 // Login is the [login] section.
 type Login struct {
@@ -13,7 +10,7 @@ type Login struct {
 }
 
 func (l Login) check() error {
-	if u, err := url.Parse(l.Page); l.Page != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+	if l.Page != "" && !isWebURL(l.Page) {
 		return fmt.Errorf("login.page is %q, but must start with https:// or http://", l.Page)
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -127,13 +126,12 @@ func (ps Providers) check() error {
 func (p Provider) check(name string) error {
 	at := "providers." + name
 	_, preset := presets()[name]
-	base, err := url.Parse(p.BaseURL)
 	switch {
 	case name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "":
 		return fmt.Errorf("the provider's name %q may hold only a to z, digits, - and _", name)
 	case name == EnvProvider && p.BaseURL+p.KeyEnv != "":
 		return fmt.Errorf("%s takes its URL and key from %s and %s; give this provider another name", at, BaseURLVariable, APIKeyVariable)
-	case (p.BaseURL != "" || !preset) && (err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https"):
+	case (p.BaseURL != "" || !preset) && !isWebURL(p.BaseURL):
 		return fmt.Errorf("%s.base_url must be a URL such as http://127.0.0.1:8080/v1", at)
 	case strings.Trim(strings.ToUpper(p.KeyEnv), "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "": // not quoted, since it may be the key
 		return fmt.Errorf("%s.key_env must be the name of a variable, such as WORK_API_KEY; to store the key itself, run `muyu login %s`", at, name)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,7 +111,7 @@ func (w Web) checkEngines() error {
 			return fmt.Errorf("web.engines has %q, but the engines are duckduckgo, duckduckgo_lite, bing, mojeek and searxng", name)
 		}
 		// The value is not shown: it may hold a password.
-		if u, err := url.Parse(endpoint); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		if !isWebURL(endpoint) {
 			return fmt.Errorf(`web.%s_url must be the full URL of the engine's search page, such as "https://example.org/search"`, name)
 		}
 	}

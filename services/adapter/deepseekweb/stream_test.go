@@ -233,3 +233,10 @@ func BenchmarkStream(b *testing.B) {
 		})
 	}
 }
+
+func TestStreamHasLimits(t *testing.T) {
+	comment := ":" + strings.Repeat("a", 1<<20)
+	for _, body := range []string{strings.Repeat(comment, maxEvent>>20), strings.Repeat(comment+"\n\n", maxStream>>20)} {
+		same(t, []any{hear(http.StatusOK, eventStream, strings.NewReader(body)).kind}, length)
+	}
+}
