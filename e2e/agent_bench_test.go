@@ -14,14 +14,13 @@ import (
 	"github.com/muyu-harness/muyu/shared/eventlog"
 )
 
-// echoes has the model ask for so many commands in each turn. It decodes no request, which would cost more than the step.
+// echoes has the model ask for so many commands in each session. It decodes no request, which would cost more than the step.
 func echoes(s *stack, steps int) *stack {
 	s.model.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body bytes.Buffer
 		body.Grow(int(max(0, r.ContentLength)) + bytes.MinRead)
 		_, _ = io.Copy(&body, r.Body)
-		results := bytes.Count(body.Bytes(), []byte(`"role":"tool"`))
-		if results < steps*bytes.Count(body.Bytes(), []byte(`"role":"user"`)) {
+		if results := bytes.Count(body.Bytes(), []byte(`"role":"tool"`)); results < steps {
 			sendDelta(w, callDelta(0, fmt.Sprint("call_", results), "shell", fmt.Sprintf(`{"command":"echo %d"}`, results)), "stop")
 		} else {
 			sendDelta(w, object{"content": "done"}, "stop")
@@ -93,17 +92,24 @@ func BenchmarkTargetSessionsAtOnce(b *testing.B) {
 	}
 }
 
-// BenchmarkLongSession compares the last thousand of ten thousand steps with the first.
+// BenchmarkLongSession measures 300 steps that follow an imported past of so many.
 func BenchmarkLongSession(b *testing.B) {
-	const steps = 1000
-	s := echoes(newStack(b), steps).up()
-	for b.Loop() {
-		id, cpu := s.session(event.Full), make([]float64, 10)
-		for i := range cpu {
-			cpu[i] = cpuPerStep(s, 1, steps, func() { s.say(id, "go") })
-			b.Logf("%5d steps: %.2f ms of CPU for each; the agent has %.1f MB", (i+1)*steps, cpu[i], agentMemory(s))
-		}
-		b.ReportMetric(cpu[9]/cpu[0], "x-first")
+	const steps = 300
+	for _, past := range []int{0, 1000, 10_000} {
+		b.Run(fmt.Sprint(past), func(b *testing.B) {
+			s := echoes(newStack(b), past+steps).up()
+			events := []event.Event{event.New("turn", "", event.TurnStarted{})}
+			for i := range past {
+				call, result := event.ModelCall{Call: fmt.Sprint(i), ID: fmt.Sprint("past_", i), Tool: "shell", Arguments: `{"command":"echo"}`}, event.ToolFinished{Call: fmt.Sprint(i)}
+				events = append(events, event.New("reply", "", event.ModelReplied{Body: event.Reply{Calls: []event.ModelCall{call}}}), event.New("result", "", result))
+			}
+			for b.Loop() {
+				id := do(s, api.ImportSession, api.ImportRequest{Cwd: s.dir, Events: events}).Session
+				do(s, api.ConfigureSession, api.ConfigureRequest{Session: id, Mode: event.Full})
+				b.ReportMetric(cpuPerStep(s, 1, steps, func() { s.say(id, "go") }), "CPU-ms/step")
+			}
+			b.ReportMetric(agentMemory(s), "agent-MB")
+		})
 	}
 }
 
