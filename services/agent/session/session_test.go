@@ -193,13 +193,19 @@ func (w *world) work() {
 	}
 }
 
-func (w *world) check() {
+func (w *world) checkRecovery() {
 	refolded := New("s")
 	for i, e := range w.log {
 		refolded.Apply(event.Event{Seq: int64(i + 1)}, payloadOf(e))
 	}
 	if got, want := refolded.Next(Facts{Run: w.run}), w.next(); !reflect.DeepEqual(got, want) {
 		w.Fatalf("after a kill: %+v\nunbroken: %+v", got, want)
+	}
+}
+
+func (w *world) check() {
+	if len(w.log)%8 == 0 { // each costs a fold of the whole log
+		w.checkRecovery()
 	}
 	if a := w.next(); !w.activity.Working() && (a.Ask != nil || len(a.Offer) > 0 || len(a.Append) > 0) {
 		w.Fatalf("a new agent would not wake this session: %+v, %+v", w.activity, a)
@@ -247,12 +253,17 @@ func (w *world) drain() {
 func TestAnySessionStaysValidAndLosesNothing(t *testing.T) { rapid.Check(t, anySession) }
 
 func FuzzSession(f *testing.F) {
+	const size = 4 << 10
 	for seed := range byte(20) {
-		choices := make([]byte, 8<<10)
+		choices := make([]byte, size)
 		_, _ = rand.NewChaCha8([32]byte{seed}).Read(choices)
 		f.Add(choices)
 	}
-	f.Fuzz(rapid.MakeFuzz(anySession))
+	play := rapid.MakeFuzz(anySession)
+	f.Fuzz(func(t *testing.T, choices []byte) {
+		// The zeros end the play, which would otherwise be skipped for want of choices.
+		play(t, slices.Concat(choices[:min(len(choices), size)], make([]byte, 1<<10)))
+	})
 }
 
 func anySession(t *rapid.T) {
@@ -266,6 +277,7 @@ func anySession(t *rapid.T) {
 		actions["work, not "+name] = func(*rapid.T) { w.work() }
 	}
 	t.Repeat(actions)
+	w.checkRecovery()
 	w.drain()
 
 	calls, results := 0, 0
