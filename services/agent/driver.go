@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -64,9 +65,13 @@ func (a *agent) driver(id string) *driver {
 	a.group.Go(func() error {
 		err := d.run(a.ctx)
 		a.mu.Lock()
-		defer a.mu.Unlock()
 		delete(a.drivers, id)
+		last := len(a.drivers) == 0
+		a.mu.Unlock()
 		close(d.done)
+		if d.state = nil; last && a.ctx.Err() == nil {
+			debug.FreeOSMemory() // an idle process would take minutes to give the histories back
+		}
 		if err != nil && a.ctx.Err() == nil {
 			return fmt.Errorf("session %s: %w", id, err)
 		}
