@@ -48,7 +48,7 @@ func In(dir string) []api.Preset {
 
 func load(dir string, entries []fs.DirEntry, read func(string) ([]byte, error)) (presets []api.Preset) {
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(strings.ToLower(entry.Name()), ".toml"); ok {
+		if name, ok := strings.CutSuffix(strings.ToLower(entry.Name()), ".toml"); ok && !strings.HasPrefix(name, ".") { // editors and macOS leave hidden twins
 			file, p := filepath.Join(dir, entry.Name()), api.Preset{Name: name}
 			text, err := read(file)
 			if err = cmp.Or(err, config.ParsePreset(text, &p)); err != nil {
