@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/transcript"
 )
 
@@ -22,23 +24,30 @@ type sessionExportCommand struct {
 
 func (x sessionExportCommand) Run(ctx context.Context, cfg config.Config) error {
 	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {
-		events, err := transcript.Read(ctx, c.Conn, x.ID)
+		t, err := transcript.Open(ctx, c.Conn, x.ID)
 		if err != nil {
 			return err
 		}
-		var file bytes.Buffer
+		markdown := transcript.Markdown(t.Title)
+		format := func(e event.Event) []byte { return []byte(terminal.Text(string(markdown(e)))) }
 		if x.Format == "jsonl" || x.Format == "" && strings.EqualFold(filepath.Ext(x.Output), ".jsonl") {
-			for line := range bytes.Lines(transcript.Lines(events)) {
-				_ = terminal.WriteJSON(&file, line[:len(line)-1]) // a buffer takes all
+			format = func(e event.Event) []byte {
+				var line bytes.Buffer
+				_ = terminal.WriteJSON(&line, event.JSON(e)) // a buffer takes all
+				return line.Bytes()
 			}
-		} else {
-			file.WriteString(terminal.Text(string(transcript.Markdown(events))))
 		}
-		if x.Output != "" {
-			return os.WriteFile(x.Output, file.Bytes(), 0o600)
+		if x.Output == "" {
+			return t.Write(ctx, os.Stdout, format)
 		}
-		_, err = file.WriteTo(os.Stdout)
-		return err
+		file, err := os.OpenFile(x.Output, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(t.Write(ctx, file, format), file.Close()); err != nil {
+			return fmt.Errorf("%s is incomplete: %w", x.Output, err)
+		}
+		return nil
 	})
 }
 

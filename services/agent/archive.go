@@ -9,6 +9,9 @@ import (
 	"github.com/muyu-harness/muyu/shared/transcript"
 )
 
+// maxRead leaves room for the events that a fork drops.
+const maxRead = api.MaxMessage * 5 / 4
+
 // serveArchive serves the operations on the sessions that are kept, and sees deletions through.
 func (a *agent) serveArchive() {
 	api.RenameSession.Handle(a.conn, func(_ context.Context, req api.RenameRequest) (api.Done, error) {
@@ -47,15 +50,39 @@ func (a *agent) fork(ctx context.Context, req api.ForkRequest) (ref api.SessionR
 	if err != nil {
 		return ref, err
 	}
-	events, err := transcript.Read(ctx, a.conn, req.Session)
-	title := transcript.Title(events)
-	if err == nil && req.At != "" {
-		events, err = session.Cut(events, req.At, req.Before)
-	}
+	original, err := transcript.Open(ctx, a.conn, req.Session)
 	if err != nil {
 		return ref, err
 	}
-	return a.inherit(start, req.Session, title, events)
+	events, err := forkedEvents(ctx, original, req)
+	if err != nil {
+		return ref, err
+	}
+	return a.inherit(start, req.Session, original.Title, events)
+}
+
+// forkedEvents reads no further than a fork could reach.
+func forkedEvents(ctx context.Context, original transcript.Transcript, req api.ForkRequest) ([]event.Event, error) {
+	var events []event.Event
+	size := 0
+	err := original.Each(ctx, func(e event.Event) error {
+		if events, size = append(events, e), size+len(e.Body); size > maxRead {
+			return tooLongToCopy()
+		}
+		return nil
+	})
+	if req.At == "" || err != nil && size <= maxRead {
+		return events, err
+	}
+	cut, cutErr := session.Cut(events, req.At, req.Before)
+	if err != nil && (cutErr != nil || len(cut) == len(events)) {
+		return nil, err
+	}
+	return cut, cutErr
+}
+
+func tooLongToCopy() error {
+	return api.Errorf(api.TooLarge, "the conversation is over %d MiB; fork from an earlier message", api.MaxMessage>>20)
 }
 
 // inherit stores a new session in one batch, so that it is whole or absent.
@@ -63,7 +90,7 @@ func (a *agent) inherit(start event.SessionStarted, from, title string, events [
 	id := event.NewID()
 	_, err := a.decide(id, func(s *session.State) ([]event.Event, error) { return s.Inherit(start, from, title, events) })
 	if api.Is(err, api.TooLarge) {
-		err = api.Errorf(api.TooLarge, "the conversation is over %d MiB; fork from an earlier message", api.MaxMessage>>20)
+		err = tooLongToCopy()
 	}
 	return api.SessionRef{Session: id}, err
 }

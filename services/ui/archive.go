@@ -56,18 +56,21 @@ func export(c echo.Context, conn *api.Conn) error {
 	if err != nil {
 		return err
 	}
-	write, kind, extension := transcript.Markdown, "text/markdown", "md"
-	switch req.Format {
-	case "", "markdown":
-	case "jsonl":
-		write, kind, extension = transcript.Lines, "application/jsonl", "jsonl"
-	default:
+	if req.Format != "" && req.Format != "markdown" && req.Format != "jsonl" {
 		return api.Errorf(api.Invalid, "the format %q is unknown; use markdown or jsonl", req.Format)
 	}
-	events, err := transcript.Read(c.Request().Context(), conn, req.Session)
+	t, err := transcript.Open(c.Request().Context(), conn, req.Session)
 	if err != nil {
 		return err
 	}
+	format, kind, extension := transcript.Markdown(t.Title), "text/markdown", "md"
+	if req.Format == "jsonl" {
+		format, kind, extension = transcript.Line, "application/jsonl", "jsonl"
+	}
 	c.Response().Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.%s"`, req.Session, extension))
-	return c.Blob(http.StatusOK, kind+"; charset=utf-8", write(events))
+	c.Response().Header().Set("Content-Type", kind+"; charset=utf-8")
+	if err = t.Write(c.Request().Context(), c.Response(), format); err != nil && c.Response().Committed {
+		panic(http.ErrAbortHandler) // so that half a file does not pass for a whole one
+	}
+	return err
 }

@@ -16,19 +16,13 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// MaxSize is the most that a fork or an import copies. It fits in one batch of the log.
+// MaxSize is the most that an import copies. It fits in one batch of the log.
 const MaxSize = 60 << 20
 
-// Lines is the events as JSON Lines.
-func Lines(events []event.Event) []byte {
-	var b []byte
-	for _, e := range events {
-		b = append(append(b, event.JSON(e)...), '\n')
-	}
-	return b
-}
+// Line is the Format of JSON Lines.
+func Line(e event.Event) []byte { return append(event.JSON(e), '\n') }
 
-// Parse reads what Lines, or `muyu events --session`, wrote.
+// Parse reads what Line, or `muyu events --session`, wrote.
 func Parse(r io.Reader) ([]event.Event, error) {
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxSize+1))
 	if err != nil {

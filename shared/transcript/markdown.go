@@ -9,16 +9,17 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-// Markdown is the conversation for people to read. All that was said or printed
+// Markdown is the Format of one conversation for people to read. All that was said or printed
 // is in a quotation or a fence, so none of it can pass for a heading or swallow the rest.
-func Markdown(events []event.Event) []byte {
+func Markdown(title string) Format {
 	d := document{queue: map[string]*event.MessageQueued{}}
-	d.block("# %s", inline(cmp.Or(Title(events), "Session")))
-	for _, e := range events {
+	d.text = fmt.Appendf(nil, "# %s\n", inline(cmp.Or(title, "Session")))
+	return func(e event.Event) (part []byte) {
 		payload, _ := e.Payload() // what does not decode says nothing
 		d.add(e, payload)
+		part, d.text = d.text, nil
+		return part
 	}
-	return d.text[:len(d.text)-1]
 }
 
 type document struct {
@@ -59,6 +60,7 @@ func (d *document) add(e event.Event, payload any) {
 
 func (d *document) message(id string) {
 	if m := d.queue[id]; m != nil {
+		delete(d.queue, id)
 		d.speaker = ""
 		d.heading("User")
 		d.quote(m.Body.Text)
@@ -84,7 +86,7 @@ func (d *document) reply(p *event.ModelReplied) {
 }
 
 func (d *document) block(format string, args ...any) {
-	d.text = fmt.Appendf(d.text, format+"\n\n", args...)
+	d.text = fmt.Appendf(d.text, "\n"+format+"\n", args...)
 }
 
 func (d *document) heading(speaker string) {

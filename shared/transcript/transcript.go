@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -19,30 +20,75 @@ import (
 
 const headlineLength = 80
 
-// Read returns a session's events since its start, with those that it inherited in their place.
-func Read(ctx context.Context, conn *api.Conn, session string) ([]event.Event, error) {
-	var events []event.Event
+// Transcript is a session in the log. It is read a page at a time, since it may be of any size.
+type Transcript struct {
+	Title string
+	conn  *api.Conn
+	query api.Query // from the session's start; an id can be used again after a deletion
+}
+
+// Open finds a session and its title.
+func Open(ctx context.Context, conn *api.Conn, session string) (Transcript, error) {
+	t := Transcript{conn: conn}
 	if !event.ValidName(session) {
-		return nil, api.Errorf(api.Invalid, `"session" must be %s`, event.NameRule)
+		return t, api.Errorf(api.Invalid, `"session" must be %s`, event.NameRule)
 	}
-	err := eventlog.Each(ctx, conn, api.Query{Session: session}, false, func(records []eventlog.Record) error {
+	outline := api.Query{Session: session, Type: "session.*,message.queued,tool.requested", Bare: event.TypeSessionStarted}
+	err := each(ctx, conn, outline, func(e event.Event) error {
+		switch {
+		case e.Type == event.TypeSessionDeleted:
+			t = Transcript{conn: conn}
+		case t.query.Session != "":
+			t.Title = retitled(t.Title, e)
+		case e.Type == event.TypeSessionStarted:
+			t.query = api.Query{Session: session, After: e.Seq - 1}
+		}
+		return nil
+	})
+	if err == nil && t.query.Session == "" {
+		err = api.Errorf(api.NotFound, "there is no session %q", session)
+	}
+	return t, err
+}
+
+// Each gives see the session's events, with those that it inherited in their place, until see fails.
+func (t Transcript) Each(ctx context.Context, see func(event.Event) error) error {
+	return each(ctx, t.conn, t.query, func(e event.Event) error {
+		if e.Type == event.TypeSessionDeleted {
+			return api.Errorf(api.NotFound, "session %s was deleted while it was being read", e.Session)
+		}
+		return see(e)
+	})
+}
+
+func each(ctx context.Context, conn *api.Conn, q api.Query, see func(event.Event) error) error {
+	return eventlog.Each(ctx, conn, q, false, func(records []eventlog.Record) error {
 		for _, r := range records {
-			var e event.Event
-			switch err := json.Unmarshal(r, &e); {
-			case err != nil:
+			var stored event.Event
+			if err := event.Unmarshal(r, &stored); err != nil {
 				return err
-			case e.Type == event.TypeSessionDeleted:
-				events = nil
-			case events != nil || e.Type == event.TypeSessionStarted:
-				events = append(events, Unpack(e)...)
+			}
+			for _, e := range Unpack(stored) {
+				if err := see(e); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
 	})
-	if err == nil && events == nil {
-		err = api.Errorf(api.NotFound, "there is no session %q", session)
-	}
-	return events, err
+}
+
+// Format gives the part of a file that an event makes: whole lines, or nothing.
+type Format func(event.Event) []byte
+
+// Write writes the session in a format, with one call of w for each part.
+func (t Transcript) Write(ctx context.Context, w io.Writer, format Format) error {
+	return t.Each(ctx, func(e event.Event) (err error) {
+		if part := format(e); len(part) > 0 {
+			_, err = w.Write(part)
+		}
+		return err
+	})
 }
 
 // Unpack returns the events that a history.inherited carries, and any other event as it is.
@@ -83,15 +129,20 @@ func Headline(payload any) string {
 // Title is the last name that the events give, or else their first headline.
 func Title(events []event.Event) (title string) {
 	for _, e := range events {
-		if e.Type != event.TypeSessionRenamed && title != "" {
-			continue
-		}
-		payload, _ := e.Payload() // what does not decode gives no title
-		if title = Headline(payload); e.Type == event.TypeSessionRenamed && payload != nil {
-			title = payload.(*event.SessionRenamed).Body.Title
-		}
+		title = retitled(title, e)
 	}
 	return title
+}
+
+func retitled(title string, e event.Event) string {
+	if e.Type != event.TypeSessionRenamed && title != "" {
+		return title
+	}
+	payload, _ := e.Payload() // what does not decode gives no title
+	if p, renamed := payload.(*event.SessionRenamed); renamed {
+		return p.Body.Title
+	}
+	return Headline(payload)
 }
 
 // Arguments shows a call's JSON arguments as people read them: one to a line, with strings unquoted.

@@ -31,7 +31,7 @@ func exchange(text string) (events []event.Event) {
 func TestFileReadsBackHoweverItWasSaved(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		events := exchange(rapid.String().Draw(t, "text"))
-		file := strings.ReplaceAll(string(Lines(events)), "\n", rapid.SampledFrom([]string{"\n", "\r\n", " \n\n"}).Draw(t, "line end"))
+		file := strings.ReplaceAll(string(written(Line, events)), "\n", rapid.SampledFrom([]string{"\n", "\r\n", " \n\n"}).Draw(t, "line end"))
 		switch rapid.IntRange(0, 2).Draw(t, "encoding") {
 		case 1:
 			file = "\ufeff" + strings.TrimSpace(file)
@@ -39,7 +39,7 @@ func TestFileReadsBackHoweverItWasSaved(t *testing.T) {
 			file, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(file)
 		}
 		if got, err := Parse(strings.NewReader(file)); err != nil || !reflect.DeepEqual(got, events) {
-			t.Fatalf("got %s, %v", Lines(got), err)
+			t.Fatalf("got %s, %v", written(Line, got), err)
 		}
 	})
 }
@@ -55,7 +55,7 @@ func TestBadFileNamesItsLine(t *testing.T) {
 		`{"type":"notice.posted","blob":"x"}`:                    "body is missing",
 		`{"type":"session.started","session":"other","data":{}}`: "second session",
 	} {
-		_, err := Parse(strings.NewReader(string(Lines(exchange("x"))) + line))
+		_, err := Parse(strings.NewReader(string(written(Line, exchange("x"))) + line))
 		if !api.Is(err, api.Invalid) || !strings.HasPrefix(err.Error(), "line 7: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", line, err)
 		}
@@ -64,7 +64,7 @@ func TestBadFileNamesItsLine(t *testing.T) {
 
 func TestWhatIsReadCanBeWritten(t *testing.T) {
 	events, err := Parse(strings.NewReader(`{"id":"a","type":"turn.started","time":"2026-01-01T00:00:00+24:00","data":{}}`))
-	if got := string(Lines(events)); err != nil || got != `{"id":"a","type":"turn.started","data":{}}`+"\n" {
+	if got := string(written(Line, events)); err != nil || got != `{"id":"a","type":"turn.started","data":{}}`+"\n" {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
@@ -73,7 +73,8 @@ func TestNoTextChangesTheMarkdownsOutline(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"\n", "\r", "\r\n", "```", "````", "~~~", "## User", "---", "<!--", "<script>", "  ", "x"})
 	rapid.Check(t, func(t *rapid.T) {
 		var page bytes.Buffer
-		file := Markdown(exchange(strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), "")))
+		events := exchange(strings.Join(rapid.SliceOf(pieces).Draw(t, "text"), ""))
+		file := written(Markdown(Title(events)), events)
 		if err := goldmark.Convert(file, &page); err != nil {
 			t.Fatal(err)
 		}
@@ -89,4 +90,11 @@ func TestNoTextChangesTheMarkdownsOutline(t *testing.T) {
 			t.Fatalf("%q from:\n%s", outline, file)
 		}
 	})
+}
+
+func written(format Format, events []event.Event) (file []byte) {
+	for _, e := range events {
+		file = append(file, format(e)...)
+	}
+	return file
 }

@@ -71,7 +71,7 @@ func TestAnyInheritanceIsIdleAndValid(t *testing.T) {
 // FuzzImport takes a file all the way that an import does, and out again as both kinds of export.
 func FuzzImport(f *testing.F) {
 	for seed := range 20 {
-		f.Add(transcript.Lines(numbered(rapid.SliceOfN(rapid.SampledFrom(anyPayloads()), 3, 12).Example(seed)...)))
+		f.Add(written(transcript.Line, numbered(rapid.SliceOfN(rapid.SampledFrom(anyPayloads()), 3, 12).Example(seed)...)))
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
 		events, err := transcript.Parse(bytes.NewReader(file))
@@ -85,11 +85,11 @@ func FuzzImport(f *testing.F) {
 			return
 		}
 		log := checkHeir(t, events)
-		export := transcript.Lines(log)
-		if again, err := transcript.Parse(bytes.NewReader(export)); err != nil || !bytes.Equal(transcript.Lines(again), export) {
+		export := written(transcript.Line, log)
+		if again, err := transcript.Parse(bytes.NewReader(export)); err != nil || !bytes.Equal(written(transcript.Line, again), export) {
 			t.Fatalf("the export does not read back: %v\n%s", err, export)
 		}
-		if !utf8.Valid(export) || !utf8.Valid(transcript.Markdown(log)) {
+		if !utf8.Valid(export) || !utf8.Valid(written(transcript.Markdown(""), log)) {
 			t.Fatalf("the export is not UTF-8: %q", export)
 		}
 	})
@@ -168,4 +168,11 @@ func TestInheritanceRefusesWhatAProviderWouldFetchOrRefuse(t *testing.T) {
 			t.Errorf("%+v: %v", payload, err)
 		}
 	}
+}
+
+func written(format transcript.Format, events []event.Event) (file []byte) {
+	for _, e := range events {
+		file = append(file, format(e)...)
+	}
+	return file
 }
