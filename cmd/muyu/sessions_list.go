@@ -15,7 +15,11 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-const sessionTime = "2006-01-02 15:04"
+const (
+	sessionTime = "2006-01-02 15:04"
+	// settleWait keeps the list working while the agent is away, or cannot write.
+	settleWait = 6 * time.Second
+)
 
 type sessionListCommand struct {
 	Here     bool   `help:"Only those of the current folder."`
@@ -34,7 +38,9 @@ func (l sessionListCommand) Run(ctx context.Context, cfg config.Config) error {
 		list, err := api.ListSessions.Call(ctx, c.Conn, req)
 		if slices.ContainsFunc(list.Sessions, func(s api.Summary) bool { return s.Status == api.Running }) {
 			// One whose command line was killed is running until the agent has noticed.
-			if _, unsettled := api.SettleSessions.Call(ctx, c.Conn, api.None{}); unsettled == nil {
+			patience, cancel := context.WithTimeout(ctx, settleWait)
+			defer cancel()
+			if _, unsettled := api.SettleSessions.Call(patience, c.Conn, api.None{}); unsettled == nil {
 				list, err = api.ListSessions.Call(ctx, c.Conn, req)
 			}
 		}

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -70,6 +71,7 @@ func (a *agent) driver(id string) *driver {
 		a.mu.Unlock()
 		close(d.done)
 		if d.state = nil; last && a.ctx.Err() == nil {
+			runtime.GC()         // it takes two collections to empty the encoders' pools
 			debug.FreeOSMemory() // an idle process would take minutes to give the histories back
 		}
 		if err != nil && a.ctx.Err() == nil {
