@@ -37,9 +37,17 @@ func Open() (Dir, error) {
 		err = os.MkdirAll(filepath.Join(path, "run"), 0o700)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot create Muyu's home: %w; set MUYU_HOME to a folder that you can write", err)
+		return "", Unwritable(err)
 	}
 	return Dir(path), nil
+}
+
+// Unwritable adds the remedy to a failure to write in the home. It keeps nil as it is.
+func Unwritable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write in Muyu's home: %w; make room there and check that you may write, or set another MUYU_HOME", err)
 }
 
 // Path joins elem to the home.
@@ -51,14 +59,14 @@ func (d Dir) Path(elem ...string) string {
 func (d Dir) Secret() (api.Secret, error) {
 	lock := flock.New(d.Path("run", "secret.lock"))
 	if err := lock.Lock(); err != nil {
-		return nil, fmt.Errorf("cannot write in Muyu's home: %w", err)
+		return nil, Unwritable(err)
 	}
 	defer lock.Close()
 	secret, err := os.ReadFile(d.Path("secret"))
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(secret) == 0 {
 		secret = []byte(rand.Text() + rand.Text())
 		// A folder that the user made beforehand may be open to others.
-		err = errors.Join(os.Chmod(string(d), 0o700), os.WriteFile(d.Path("secret"), secret, 0o600))
+		err = Unwritable(errors.Join(os.Chmod(string(d), 0o700), os.WriteFile(d.Path("secret"), secret, 0o600)))
 	}
 	return secret, err
 }

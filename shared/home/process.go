@@ -39,11 +39,11 @@ func (d Dir) Lock(ctx context.Context, name string, patience time.Duration) (rel
 	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fmt.Errorf("the %s %w in %s; stop it, or set another MUYU_HOME", name, ErrRunning, d)
 	} else if err != nil {
-		return nil, err
+		return nil, Unwritable(err)
 	}
 	// The predecessor's address is emptied, since Windows removes no file that someone is reading.
 	if err := os.Truncate(d.Path("run", name+".json"), 0); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.Join(err, lock.Close())
+		return nil, errors.Join(Unwritable(err), lock.Close())
 	}
 	return func() { _ = lock.Close() }, nil
 }
@@ -59,7 +59,7 @@ func (d Dir) Locked(name string) bool {
 // Ready tells the others that this process, which holds the name's lock, is serving.
 func (d Dir) Ready(name, addr string) error {
 	self := Process{Name: name, PID: os.Getpid(), Addr: addr, Run: os.Getenv(RunVariable)}
-	return os.WriteFile(d.Path("run", name+".json"), event.JSON(self), 0o600)
+	return Unwritable(os.WriteFile(d.Path("run", name+".json"), event.JSON(self), 0o600))
 }
 
 // Lookup finds a process that is alive and ready.

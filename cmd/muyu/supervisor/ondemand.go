@@ -33,7 +33,7 @@ func Join(dir home.Dir, start func() error) (leave func(), err error) {
 	clients, starting := clientsLock(dir), flock.New(dir.Path("run", "starting.lock"))
 	defer starting.Close()
 	if err := errors.Join(clients.RLock(), starting.Lock()); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot write in Muyu's home: %w", err), clients.Close())
+		return nil, errors.Join(home.Unwritable(err), clients.Close())
 	}
 	if !Running(dir) {
 		if err := start(); err != nil {

@@ -50,7 +50,7 @@ func Run(ctx context.Context, cfg config.Config, notices io.Writer, ready func()
 	defer release()
 	logFile, err := os.OpenFile(cfg.Home.Path("muyu.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
-		return err
+		return home.Unwritable(err)
 	}
 	defer logFile.Close()
 	log := slog.New(slog.NewTextHandler(io.MultiWriter(logFile, notices), nil))
