@@ -88,6 +88,9 @@ func (t Tool) Spec(name string) event.ToolSpec {
 
 // Validator compiles the tool's schema.
 func (t Tool) Validator() (*jsonschema.Resolved, error) {
+	if depth(t.Schema) > maxSchemaDepth {
+		return nil, fmt.Errorf("it is nested more than %d deep", maxSchemaDepth)
+	}
 	if _, err := json.Marshal(t.Schema); err != nil { // TOML has nan and inf
 		return nil, err
 	}
@@ -96,6 +99,20 @@ func (t Tool) Validator() (*jsonschema.Resolved, error) {
 		return nil, err
 	}
 	return schema.Resolve(nil)
+}
+
+// maxSchemaDepth spares the library, whose time grows with the square of the depth.
+const maxSchemaDepth = 64
+
+func depth(value any) (deepest int) {
+	inner, _ := value.([]any)
+	if table, ok := value.(map[string]any); ok {
+		inner = slices.Collect(maps.Values(table))
+	}
+	for _, v := range inner {
+		deepest = max(deepest, 1+depth(v))
+	}
+	return deepest
 }
 
 // ToolPrefix begins the names of the workers' tools, so that none can pass for a built-in one.

@@ -48,9 +48,10 @@ func TestBadManifestsNameTheCause(t *testing.T) {
 		named + "[subscribers.s]\ncommand = ['s']\ntypes = 'turn.over'": "turn.over",
 		worker:                  "no tools",
 		worker + "tools.t = {}": "needs a description",
-		worker + "tools.t = {description = 'd', effect = 'none'}":      "read, net, write or exec",
-		worker + "tools.t = {description = 'd', schema.required = 1}":  "no JSON Schema",
-		worker + "tools.t = {description = 'd', schema.maximum = inf}": "no JSON Schema",
+		worker + "tools.t = {description = 'd', effect = 'none'}":          "read, net, write or exec",
+		worker + "tools.t = {description = 'd', schema.required = 1}":      "no JSON Schema",
+		worker + "tools.t.schema" + strings.Repeat(".not", 9000) + " = {}": "more than 64 deep",
+		worker + "tools.t = {description = 'd', schema.maximum = inf}":     "no JSON Schema",
 	} {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
