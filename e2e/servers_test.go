@@ -201,7 +201,7 @@ func TestBadServersAreExplained(t *testing.T) {
 	s.session(event.Auto)
 
 	for text, want := range map[string]string{
-		"{\r\n\"mcpServers\": {,}}": "mcp.json: line 2", `{"servers":{}}`: `"mcpServers"`, `{"mcpServers":{"a":{"args":"-y"}}}`: "args cannot be a JSON string",
+		"{\r\n\"mcpServers\": {,}}": "mcp.json: line 2", `{"servers":{}}`: `"mcpServers"`, `{"mcpServers":{"a":{"args":"-y"}}}`: "line 1: mcpServers.args cannot be a JSON string",
 	} {
 		s.must(os.WriteFile(s.home.Path("mcp.json"), []byte(text), 0o600))
 		wantText(t, s.muyu("run", "go").stderr, want)

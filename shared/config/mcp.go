@@ -42,7 +42,7 @@ func ServerPrefix(name string) string { return "mcp__" + name + "__" }
 
 // Transport is "stdio", "http" or "sse".
 func (s Server) Transport() (string, error) {
-	kind := strings.NewReplacer("streamable", "", "-", "", "_", "").Replace(strings.ToLower(s.Type))
+	kind := strings.NewReplacer("streamable", "", "-", "", "_", "", " ", "").Replace(strings.ToLower(s.Type))
 	switch {
 	case (s.Command == "") == (s.URL == ""):
 		return "", errors.New(`it needs either a "command" or a "url"`)
@@ -91,10 +91,11 @@ func parseServers(text []byte) (map[string]Server, error) {
 	}
 	var keys map[string]json.RawMessage
 	err := cmp.Or(json.Unmarshal(text, &file), json.Unmarshal(text, &keys))
+	lineAt := func(offset int64) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
 	if broken, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = fmt.Errorf("line %d: %w", 1+bytes.Count(text[:broken.Offset], []byte("\n")), err)
+		err = fmt.Errorf("line %d: %w", lineAt(broken.Offset), err)
 	} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the file"), wrong.Value)
+		err = fmt.Errorf("line %d: %s cannot be a JSON %s", lineAt(wrong.Offset), cmp.Or(wrong.Field, "the file"), wrong.Value)
 	} else if file.Servers == nil && len(keys) > 0 {
 		err = errors.New(`the servers must be under the key "mcpServers"`)
 	}
