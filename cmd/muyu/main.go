@@ -66,6 +66,7 @@ func (c exitCode) Error() string { return fmt.Sprint("exit status ", int(c)) }
 const exitInterrupted exitCode = 130
 
 func main() {
+	useCores(os.Args[1:])
 	paceHeap()
 	err := dispatch()
 	code, reported := errors.AsType[exitCode](err)
