@@ -64,6 +64,10 @@ func run(o options) (err error) {
 	if err = t.run(ctx); err == nil {
 		err = t.checkAll(ctx)
 	}
+	if ctx.Err() != nil {
+		t.killAll()
+		return errors.Join(context.Cause(ctx), os.RemoveAll(dir))
+	}
 	if held := t.report(os.Stdout, time.Since(start), err); !held {
 		return fmt.Errorf("the home, its muyu.log and the workspaces are kept in %s", dir)
 	}

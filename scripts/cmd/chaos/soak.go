@@ -92,6 +92,9 @@ func median(samples []usage, figure int) float64 {
 // thirds gives a figure's median in each third of the samples.
 func thirds(samples []usage, figure int) (first, middle, last float64) {
 	n := len(samples)
+	if n < 3 {
+		return 0, 0, 0
+	}
 	return median(samples[:n/3], figure), median(samples[n/3:2*n/3], figure), median(samples[2*n/3:], figure)
 }
 
@@ -116,8 +119,7 @@ func (t *trial) reportUsage(w io.Writer) {
 	for _, role := range slices.Sorted(maps.Keys(t.samples)) {
 		fmt.Fprint(table, "\n  ", role)
 		for i := range measures() {
-			if samples := t.samples[role]; len(samples) >= 3 && samples[0][i] > 0 {
-				first, middle, last := thirds(samples, i)
+			if first, middle, last := thirds(t.samples[role], i); last > 0 {
 				fmt.Fprintf(table, "\t%.3g → %.3g → %.3g", first, middle, last)
 			} else {
 				fmt.Fprint(table, "\t-")

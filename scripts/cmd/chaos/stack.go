@@ -64,6 +64,7 @@ func (s *stack) await(ctx context.Context, missing func() error) error {
 	}
 }
 
+// command keeps Muyu from the terminal's Ctrl-C, and has it stop if this process is killed.
 func (s *stack) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(s.binary, args...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = s.path("work", "terminal"), s.env, &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
