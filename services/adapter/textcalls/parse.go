@@ -65,7 +65,8 @@ func (r *reply) add(line string) error {
 	kind, tool := markerOf(line)
 	switch {
 	case r.open != nil && kind == "":
-		r.lines.WriteString(line)
+		r.lines.WriteString(strings.TrimRight(line, "\r\n"))
+		r.lines.WriteByte('\n')
 	case r.open != nil:
 		return r.endBlock(kind)
 	case r.fence != "" || kind == "":
@@ -144,7 +145,7 @@ func (r *reply) endPassage() bool {
 
 func (r *reply) endBlock(closer string) error {
 	c := *r.open
-	c.body = strings.TrimRight(strings.ReplaceAll(r.lines.String(), "\r\n", "\n"), "\r\n")
+	c.body = strings.TrimRight(r.lines.String(), "\n")
 	bare := strings.TrimSpace(c.body)
 	switch {
 	case closer != "END_"+c.kind:
