@@ -74,7 +74,12 @@ func (cs *conversations) ask(ctx context.Context, q api.Question) (api.Answer, e
 	cs.bySession[q.Session] = c
 	cs.mu.Unlock()
 
-	g.answer, g.err = cs.generate(ctx, q, m, a), ctx.Err()
+	// An older question that came late may have cancelled it, so it can be asked again.
+	if g.answer = cs.generate(ctx, q, m, a); ctx.Err() != nil {
+		cs.mu.Lock()
+		g.id, g.err = "", api.Errorf(api.Unavailable, "the reply was given up; ask again")
+		cs.mu.Unlock()
+	}
 	close(g.done)
 	cs.expire(q.Session, c)
 	return g.answer, g.err
