@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/home"
@@ -178,5 +179,15 @@ func BenchmarkCanRead(b *testing.B) {
 		if err := policy.CanRead(path); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestWithNamespacesTheHomesNeighboursDoNotMatter(t *testing.T) {
+	p := newPlace(t)
+	policy := Policy{Hidden: []string{p.at("muyu")}, Namespaces: true}
+	before := policy.surroundings()
+	p.must(os.Chtimes(p.root, time.Time{}, time.Unix(1, 0)))
+	if policy.surroundings() != before {
+		t.Error("the confinement would be made again")
 	}
 }

@@ -60,6 +60,8 @@ func merge(base, current, target *disk.File) ([]byte, error) {
 		var ok bool
 		if texts[i], encodings[i], ok = text.Decode(f.Content); !ok || !f.Mode.IsRegular() {
 			return nil, errors.New("it has been changed since, and is not text")
+		} else if text.TooLong(texts[i]) {
+			return nil, errors.New("it has been changed since, and has too many lines to merge")
 		}
 	}
 	merged, line := text.Merge(texts[0], texts[1], texts[2])

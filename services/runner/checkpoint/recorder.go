@@ -88,14 +88,25 @@ func (r *Recorder) Close() {
 	r.store.close()
 }
 
+// admit counts one more piece of work in r.running, unless the runner is stopping. The caller holds r.mu.
+func (r *Recorder) admit() error {
+	select {
+	case <-r.closing:
+		return errStopping()
+	default:
+		r.running.Add(1)
+		return nil
+	}
+}
+
+func errStopping() error { return api.Errorf(api.Unavailable, "the runner is stopping; try again") }
+
 // enter returns a folder's workspace, which the caller must leave.
 func (r *Recorder) enter(folder string) (*workspace, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	select {
-	case <-r.closing:
-		return nil, api.Errorf(api.Unavailable, "the runner is stopping; try again")
-	default:
+	if err := r.admit(); err != nil {
+		return nil, err
 	}
 	w := r.workspaces[folder]
 	if w == nil {
@@ -103,7 +114,6 @@ func (r *Recorder) enter(folder string) (*workspace, error) {
 		r.workspaces[folder] = w
 	}
 	w.users++
-	r.running.Add(1)
 	return w, nil
 }
 

@@ -42,13 +42,13 @@ func (r *report) sorted() []api.FileDiff {
 	return append([]api.FileDiff{}, r.files...)
 }
 
-// compare reports false if either file is binary.
+// compare reports false if either file is binary, or has too many lines.
 func compare(before, after *disk.File) (text.Patch, bool) {
 	var texts [2]string
 	for i, f := range [...]*disk.File{before, after} {
 		if f != nil {
 			var ok bool
-			if texts[i], _, ok = text.Decode(f.Content); !ok {
+			if texts[i], _, ok = text.Decode(f.Content); !ok || text.TooLong(texts[i]) {
 				return text.Patch{}, false
 			}
 		}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/shared/api"
+	"github.com/muyu-harness/muyu/shared/config"
+	"github.com/muyu-harness/muyu/shared/home"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 
@@ -58,5 +60,13 @@ func TestDamagedContentIsRefusedUntilItIsStoredAgain(t *testing.T) {
 		if _, err := r.store.load(v); err == nil || !strings.Contains(err.Error(), "damaged") {
 			t.Errorf("%s: %v", damage, err)
 		}
+	}
+}
+
+func TestAnErasureIsToBeRepeatedOnceTheRunnerStops(t *testing.T) {
+	r := newRecorder(config.Default(home.Dir(t.TempDir())), nil, noJobs{})
+	r.Close()
+	if _, err := r.erase(t.Context(), api.SessionRef{Session: "s"}); !api.Is(err, api.Unavailable) {
+		t.Error(err)
 	}
 }

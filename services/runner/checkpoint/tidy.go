@@ -122,13 +122,20 @@ func (r *Recorder) erase(_ context.Context, req api.SessionRef) (api.None, error
 	if !event.ValidName(req.Session) {
 		return api.None{}, api.Errorf(api.Invalid, `"session" must be %s`, event.NameRule)
 	}
+	r.mu.Lock()
+	err := r.admit()
+	r.mu.Unlock()
+	if err != nil {
+		return api.None{}, err
+	}
+	defer r.running.Done()
 	for _, w := range r.loaded() {
 		w.enqueue().do(func() { // the scan after its last call may still be under way
 			w.jobs = slices.DeleteFunc(w.jobs, func(job api.Call) bool { return job.Session == req.Session || job.Root == req.Session })
 		})
 	}
 	r.markers.remove(callsMarker(req.Session))
-	err := r.delete(func(keep inUse) error {
+	err = r.delete(func(keep inUse) error {
 		_, err := r.store.db.Exec(`DELETE FROM files
 			WHERE (hash = '' OR hash IN (SELECT hash FROM refs JOIN holders ON holder = id WHERE session = ?))
 			AND holder NOT IN (SELECT id FROM holders WHERE name IN (SELECT value FROM json_each(?)))`, req.Session, keep.folders)

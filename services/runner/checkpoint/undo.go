@@ -23,6 +23,9 @@ func (r *Recorder) undo(ctx context.Context, req api.UndoRequest, redo bool) (re
 			reply, err = r.undoInTurn(w, req, redo)
 		}
 	})
+	if err != nil && r.ctx.Err() != nil {
+		err = errStopping()
+	}
 	return reply, err
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/services/runner/text"
 	"github.com/muyu-harness/muyu/shared/api"
-	"github.com/muyu-harness/muyu/shared/sandbox"
 	"github.com/muyu-harness/muyu/shared/tool"
 )
 
@@ -34,7 +33,7 @@ func (t tools) edit(ctx context.Context, call api.Call, args editArgs) (tool.Res
 	case next:
 		return tool.Result{}, refuse("bad_arguments", `"old" and "new" are the same, line endings aside; there is nothing to change`)
 	}
-	d, err := t.open(call, args.Path, sandbox.Policy.CanWrite)
+	d, err := t.openToChange(call, args.Path, next)
 	if err != nil {
 		return tool.Result{}, err
 	} else if d.File == nil {
@@ -48,6 +47,9 @@ func (t tools) edit(ctx context.Context, call api.Call, args editArgs) (tool.Res
 	}
 
 	view := text.LF(d.text)
+	if strings.Count(view, old) > text.MaxLines {
+		return tool.Result{}, refuse("too_large", `"old" matches over %d places; use a shell command`, text.MaxLines)
+	}
 	found := text.Find(view, old)
 	if len(found) == 1 && !args.All { // a second match may overlap the first
 		if again := strings.Index(view[found[0]+1:], old); again >= 0 {
@@ -92,10 +94,11 @@ func lineNumbers(s string, offsets []int) string {
 // noMatch shows the lines that were most likely meant, as they really are.
 func noMatch(view, old string) error {
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
-	wanted := text.Lines(strings.Trim(old, "\n"))
-	wanted = wanted[:min(len(wanted), 40)]
-	for i := range wanted {
-		wanted[i] = squeeze(wanted[i])
+	var wanted []string
+	for line := range strings.Lines(strings.Trim(old, "\n")) {
+		if wanted = append(wanted, squeeze(line)); len(wanted) == 40 {
+			break
+		}
 	}
 	// Each line of the file that holds a line of old votes for where old would start.
 	lines, votes := text.Lines(view), map[int]int{}

@@ -40,7 +40,7 @@ func (t tools) write(ctx context.Context, call api.Call, args writeArgs) (tool.R
 	if n := len(args.Path); n > 0 && os.IsPathSeparator(args.Path[n-1]) {
 		return tool.Result{}, refuse("is_folder", "that names a folder; name a file, and its folders are made")
 	}
-	d, err := t.open(call, args.Path, sandbox.Policy.CanWrite)
+	d, err := t.openToChange(call, args.Path, args.Content)
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -67,6 +67,19 @@ func (t tools) write(ctx context.Context, call api.Call, args writeArgs) (tool.R
 	return tool.Result{Output: out, Data: data}, err
 }
 
+// openToChange opens a file into which some text is to go.
+func (t tools) openToChange(call api.Call, path, added string) (document, error) {
+	d, err := t.open(call, path, sandbox.Policy.CanWrite)
+	if err == nil && (text.TooLong(d.text) || text.TooLong(added)) {
+		err = errTooLong()
+	}
+	return d, err
+}
+
+func errTooLong() error {
+	return refuse("too_large", "a file of over %d lines cannot be changed with this tool; use a shell command", text.MaxLines)
+}
+
 // staleness reports whether the file has changed since the session last read or wrote it.
 func (t tools) staleness(ctx context.Context, call api.Call, d document) (knowledge, bool, error) {
 	if d.File == nil {
@@ -85,6 +98,9 @@ func (t tools) save(ctx context.Context, call api.Call, d document, content stri
 	next := &disk.File{Content: d.encoding.Encode(content)}
 	if len(next.Content) > disk.MaxFile {
 		return changeData{}, refuse("too_large", "the file would be larger than %d MiB; make it with a shell command", disk.MaxFile>>20)
+	}
+	if text.TooLong(content) {
+		return changeData{}, errTooLong()
 	}
 	if d.File != nil {
 		if next.Mode = d.Mode; d.Mode&0o200 == 0 {

@@ -6,13 +6,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxOpenings keeps a script that opens brackets without end from exhausting the parser's stack.
-const maxOpenings = 20_000
+// maxParsed is how much of a script is looked at. The parser's stack grows with each bracket, pipe and keyword.
+const maxParsed = 16 << 10
 
 // inBash judges the statements up to the first that does not parse, which is as far as bash runs.
 func inBash(script string, depth int) (found string) {
-	if strings.Count(script, "(")+strings.Count(script, "{")+strings.Count(script, "[") > maxOpenings {
-		return ""
+	if len(script) > maxParsed {
+		script = script[:strings.LastIndexByte(script[:maxParsed], '\n')+1]
 	}
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(script)) {
 		if err != nil || found != "" {

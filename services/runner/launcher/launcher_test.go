@@ -2,6 +2,7 @@ package launcher
 
 import (
 	"flag"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 )
 
 func TestBash(t *testing.T) {
+	defer debug.SetMaxStack(debug.SetMaxStack(64 << 20))
 	check(t, "bash", map[string][]string{
 		"at": {
 			"echo x | at now", "/usr/bin/at now", "X=1 at now", `"at" now`, `\at now`, "if true; then at now; fi", "echo $(at now)",
@@ -20,7 +22,7 @@ func TestBash(t *testing.T) {
 		"": {
 			"sleep 9 &", "nohup x &", "setsid x", "echo at now", "echo 'systemd-run x'", "# at now", "cat <<E\nat now\nE", "grep at file",
 			"command -v at", "which systemd-run", "sudo apt install at", "at=1", "git commit -m 'at last'", "if (", "$x at",
-			strings.Repeat("(", 1<<20),
+			strings.Repeat("(", 1<<20), strings.Repeat("a|", 1<<19) + "a", strings.Repeat("if ", 1<<18),
 		},
 	})
 }
@@ -95,7 +97,7 @@ func FuzzFind(f *testing.F) {
 			if got := Find(language, quoted); got != "" {
 				t.Fatalf("%s found %q in a string", language, got)
 			}
-			if got := Find(language, quoted+"; schtasks /run"); got != "schtasks" && len(script) < maxOpenings && !strings.ContainsAny(quoted, "\x00‘’") {
+			if got := Find(language, quoted+"; schtasks /run"); got != "schtasks" && len(quoted) < maxParsed/2 && !strings.ContainsAny(quoted, "\x00‘’") {
 				t.Fatalf("%s found %q after a string", language, got)
 			}
 		}

@@ -9,6 +9,12 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
+// MaxLines is the most lines that a text to compare, splice or merge may have. Each takes over 100 bytes meanwhile.
+const MaxLines = 2_000_000
+
+// TooLong reports whether a text has more than MaxLines.
+func TooLong(s string) bool { return strings.Count(s, "\n") > MaxLines }
+
 // Lines splits text after each newline.
 func Lines(s string) []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(s, "\n")+1), strings.Lines(s))
