@@ -9,11 +9,18 @@ import (
 	"slices"
 	"strings"
 
+	quick "github.com/segmentio/encoding/json"
+
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
 // maxDepth is how deep encoding/json lets values nest.
 const maxDepth = 10_000
+
+// shallow is true if data cannot nest deeper than that. The quick decoder would follow any nesting to the stack's end.
+func shallow(data []byte) bool {
+	return len(data) <= maxDepth || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxDepth
+}
 
 // DecodeStrict reads a JSON object into v. Its errors name the field that is
 // unknown or of the wrong type. No data at all counts as {}.
@@ -22,6 +29,12 @@ func DecodeStrict(data []byte, v any) error {
 	if len(data) == 0 {
 		return nil
 	}
+	if shallow(data) {
+		if rest, err := quick.Parse(data, v, quick.DisallowUnknownFields); err == nil && len(rest) == 0 {
+			return nil
+		}
+	}
+	// encoding/json has the last word, since it limits nesting and says more exactly what is wrong.
 	dec := json.NewDecoder(bytes.NewReader(data))
 	dec.DisallowUnknownFields()
 	err := dec.Decode(v)
@@ -64,8 +77,7 @@ func decodeReply(data []byte, reply any) error {
 	if u, ok := reply.(json.Unmarshaler); ok {
 		return u.UnmarshalJSON(data)
 	}
-	// A user's program may have written the reply, and event.Unmarshal would follow any nesting to the stack's end.
-	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxDepth && !json.Valid(data) {
+	if !shallow(data) && !json.Valid(data) { // a user's program may have written it
 		return fmt.Errorf("the reply is not JSON, or nests over %d deep", maxDepth)
 	}
 	return event.Unmarshal(data, reply)

@@ -16,6 +16,11 @@ func FuzzRequests(f *testing.F) {
 		f.Add(uint8(i), encode(reflect.New(op.Request).Interface()))
 	}
 	f.Add(uint8(0), []byte(`{"session":"木\ud800","Session":null} x`))
+	for i, op := range specs {
+		if op.Name == AppendEvents.Name {
+			f.Add(uint8(i), []byte(`{"events":[{"seq":-1,"id":"a\n\ud83d\ude00","time":"2027-01-02T03:04:05.678+08:00","v":1,"data":{"a":[1e3,true,null]},"body":null},null],"epoch":10}`))
+		}
+	}
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
 		request := specs[int(which)%len(specs)].Request
 		got, want, again := reflect.New(request).Interface(), reflect.New(request).Interface(), reflect.New(request).Interface()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/muyu-harness/muyu/services/bus/blobs"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -56,9 +57,12 @@ func check(e event.Event) (entry, error) {
 }
 
 func oneLine(field string, raw json.RawMessage) (json.RawMessage, error) {
-	var b bytes.Buffer
-	if err := json.Compact(&b, raw); err != nil || b.Bytes()[0] != '{' {
+	b := bytes.NewBuffer(make([]byte, 0, len(raw)))
+	if err := json.Compact(b, raw); err != nil || b.Bytes()[0] != '{' {
 		return nil, fmt.Errorf("%q must be a JSON object", field)
+	}
+	if utf8.Valid(b.Bytes()) {
+		return b.Bytes(), nil
 	}
 	return bytes.ToValidUTF8(b.Bytes(), []byte("\ufffd")), nil
 }

@@ -73,16 +73,16 @@ func FuzzEventsWay(f *testing.F) {
 			t.Fatalf("%v, %v, the page %s", err, readErr, wire)
 		}
 		line, row := eventlog.Record(received.Events[0]), published[0]
-		if !bytes.Equal(line, row.line) || !utf8.Valid(line) || bytes.ContainsAny(line, "\r\n") || line.Seq() != before+1 {
-			t.Fatalf("read %q, published %q", line, row.line)
+		if string(line) != row.bare+row.ending || !utf8.Valid(line) || bytes.ContainsAny(line, "\r\n") || line.Seq() != before+1 {
+			t.Fatalf("read %q, published %q", line, row.bare+row.ending)
 		}
 		var reference, bare event.Event
 		got, _, err := line.Decode()
 		if err != nil || json.Unmarshal(line, &reference) != nil || !reflect.DeepEqual(got, reference) {
 			t.Fatalf("%s reads as %+v and as %+v: %v", line, got, reference, err)
 		}
-		if reference.Body = nil; json.Unmarshal(append(line[:row.bare:row.bare], '}'), &bare) != nil || !reflect.DeepEqual(bare, reference) {
-			t.Fatalf("%s is bare after %d bytes", line, row.bare)
+		if reference.Body = nil; json.Unmarshal([]byte(row.bare+"}"), &bare) != nil || !reflect.DeepEqual(bare, reference) {
+			t.Fatalf("%s is bare as %s", line, row.bare)
 		}
 		if got.ID != sent.ID || got.Session != sent.Session || got.Type != sent.Type || !sameJSON(got.Data, sent.Data) || got.Body != nil && !sameJSON(got.Body, sent.Body) {
 			t.Fatalf("sent %+v, got %s", sent, line)

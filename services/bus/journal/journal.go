@@ -28,6 +28,10 @@ type Journal struct {
 	writes chan *write
 	scrubs chan chan<- error
 	fault  atomic.Pointer[fault]
+
+	// Publishing copies a message, so these serve for all.
+	header nats.Header
+	lines  []byte
 }
 
 // fault is the last failure. Those who have something to store try again well within a heartbeat.
@@ -44,7 +48,7 @@ type write struct {
 
 // Serve subscribes to the journal's operations. Writes wait for Run.
 func Serve(store *Store, conn *api.Conn, log *slog.Logger) *Journal {
-	j := &Journal{store: store, conn: conn, log: log, writes: make(chan *write, maxGroup), scrubs: make(chan chan<- error)}
+	j := &Journal{store: store, conn: conn, log: log, writes: make(chan *write, maxGroup), scrubs: make(chan chan<- error), header: nats.Header{}}
 	api.AppendEvents.Handle(conn, j.append)
 	api.ClaimCall.Handle(conn, j.claim)
 	api.FinishCall.Handle(conn, j.finish)

@@ -16,7 +16,7 @@ func (j *Journal) publish(rows []stored) {
 	first, size := 0, 0
 	for i, row := range rows {
 		j.publishRun(api.EventsPrefix+api.SessionToken(row.session, "_")+"."+row.kind, row.previous, rows[i:i+1])
-		if size += len(row.line); size >= runSize || i == len(rows)-1 {
+		if size += len(row.bare) + len(row.ending); size >= runSize || i == len(rows)-1 {
 			j.publishRun(api.CommitSubject, rows[first].seq-1, rows[first:i+1])
 			first, size = i+1, 0
 		}
@@ -24,11 +24,13 @@ func (j *Journal) publish(rows []stored) {
 }
 
 func (j *Journal) publishRun(subject string, previous int64, rows []stored) {
-	lines, bare := rows[0].line, strconv.AppendInt(nil, int64(rows[0].bare), 10)
-	for _, row := range rows[1:] {
-		lines = append(append(lines, '\n'), row.line...)
-		bare = strconv.AppendInt(append(bare, ' '), int64(row.bare), 10)
+	lines, bare := j.lines[:0], make([]byte, 0, 32)
+	for _, row := range rows {
+		lines = append(append(append(lines, row.bare...), row.ending...), '\n')
+		bare = append(strconv.AppendInt(bare, int64(len(row.bare)), 10), ' ')
 	}
-	header := nats.Header{api.PrevHeader: {strconv.FormatInt(previous, 10)}, api.BareHeader: {string(bare)}}
-	j.conn.Publish(&nats.Msg{Subject: subject, Header: header, Data: lines})
+	j.header.Set(api.PrevHeader, strconv.FormatInt(previous, 10))
+	j.header.Set(api.BareHeader, string(bare[:len(bare)-1]))
+	j.conn.Publish(&nats.Msg{Subject: subject, Header: j.header, Data: lines[:len(lines)-1]})
+	j.lines = lines
 }

@@ -27,7 +27,8 @@ var schema string
 const (
 	envelope = `'{"seq":', seq, ',"id":"', id, '","time":"', time, '","type":"', type, '","v":', v,
 		',"session":"' || nullif(session, '') || '"', ',"data":', data`
-	line     = `concat(` + envelope + `, ',"body":' || body, ',"blob":"' || blob || '"', '}')`
+	ending   = `',"body":' || body, ',"blob":"' || blob || '"', '}'`
+	line     = `concat(` + envelope + `, ` + ending + `)`
 	bareLine = `concat(` + envelope + `, '}')`
 )
 
@@ -109,7 +110,7 @@ func (s *Store) prepare() (err error) {
 		&s.insert: `INSERT OR IGNORE INTO events (id, time, type, v, session, data, blob, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6,
 			iif(EXISTS (SELECT 1 FROM deleted WHERE session = ?5), NULL, ?7), iif(EXISTS (SELECT 1 FROM deleted WHERE session = ?5), NULL, ?8))`,
 		&s.since: `SELECT seq, (SELECT ifnull(max(e.seq), 0) FROM events e WHERE e.session = events.session AND e.seq < events.seq),
-			session, type, octet_length(` + bareLine + `) - 1, ` + line + ` FROM events WHERE seq > ? ORDER BY seq`,
+			session, type, concat(` + envelope + `), concat(` + ending + `) FROM events WHERE seq > ? ORDER BY seq`,
 	} {
 		if *stmt, err = s.writer.Prepare(query); err != nil {
 			return err

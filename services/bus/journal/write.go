@@ -15,16 +15,16 @@ import (
 type stored struct {
 	seq, previous int64 // previous is within its session
 	session, kind string
-	line          []byte
-	bare          int // the length of the line before its body or blob
+	bare, ending  string // its line, cut before the body or blob
 }
 
 // tx is the transaction that a group of requests shares. A request that is
 // refused with an [api.Error] leaves no trace; any other error spoils the group.
 type tx struct {
 	*Store
-	now   time.Time
-	epoch int64
+	now     time.Time
+	epoch   int64
+	inserts int
 }
 
 // transact commits what work does, and returns the new rows.
@@ -61,12 +61,12 @@ func (t *tx) added() (added []stored, err error) {
 		return nil, err
 	}
 	defer rows.Close()
-	for rows.Next() {
-		var r stored
-		if err := rows.Scan(&r.seq, &r.previous, &r.session, &r.kind, &r.bare, &r.line); err != nil {
+	added = make([]stored, 0, t.inserts)
+	for r := (&stored{}); rows.Next(); {
+		if err := rows.Scan(&r.seq, &r.previous, &r.session, &r.kind, &r.bare, &r.ending); err != nil {
 			return nil, err
 		}
-		added = append(added, r)
+		added = append(added, *r)
 	}
 	return added, rows.Err()
 }
@@ -134,6 +134,7 @@ func (t *tx) append(e entry) (api.Appended, error) {
 		return api.Appended{Seq: existing.Seq, Existing: existing}, nil
 	}
 	seq, _ := result.LastInsertId()
+	t.inserts++
 	if err := t.putBlob(e); err != nil {
 		return api.Appended{}, err
 	}
