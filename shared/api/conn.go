@@ -13,13 +13,14 @@ import (
 
 // Conn is a connection to the bus that reconnects for as long as it is open.
 type Conn struct {
-	nc       *nats.Conn
-	log      *slog.Logger
-	inbox    string
-	division Division
-	ctx      context.Context // ends on Close
-	cancel   context.CancelFunc
-	running  sync.WaitGroup // handlers
+	nc        *nats.Conn
+	log       *slog.Logger
+	inbox     string
+	division  Division
+	ctx       context.Context // ends on Close
+	cancel    context.CancelFunc
+	running   sync.WaitGroup // handlers
+	lingering chan func()    // taken by a goroutine that has answered a request
 
 	mu          sync.Mutex
 	expected    map[string]*receipt // by reply subject
@@ -35,7 +36,7 @@ func (d Dialer) InProcessConn() (net.Conn, error) { return d() }
 
 // Connect waits until the bus accepts the connection, or ctx ends. The options say how to reach it.
 func Connect(ctx context.Context, url string, scope Scope, log *slog.Logger, options ...nats.Option) (*Conn, error) {
-	c := &Conn{log: log, expected: map[string]*receipt{}, reconnected: make(chan struct{})}
+	c := &Conn{log: log, lingering: make(chan func()), expected: map[string]*receipt{}, reconnected: make(chan struct{})}
 	options = append(options, nats.CustomInboxPrefix(scope.Inbox()),
 		nats.ReconnectWait(25*time.Millisecond), nats.ReconnectJitter(0, 0), nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(), // or two refusals in a row would end the connection for good
@@ -116,11 +117,33 @@ func (c *Conn) subscribed(sub *nats.Subscription, err error) (stop func()) {
 	return func() { _ = sub.Unsubscribe() }
 }
 
+// lingerFor is how long a handler's goroutine waits for another request. A new one must first grow its stack.
+const lingerFor = 100 * time.Millisecond
+
 // spawn runs f in a goroutine that Close waits for, unless c is closing.
 func (c *Conn) spawn(f func()) {
+	select {
+	case c.lingering <- f:
+		return
+	default:
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ctx.Err() == nil {
-		c.running.Go(f)
+		c.running.Go(func() { c.work(f) })
+	}
+}
+
+func (c *Conn) work(f func()) {
+	for linger := time.NewTimer(lingerFor); ; {
+		f()
+		linger.Reset(lingerFor)
+		select {
+		case f = <-c.lingering:
+		case <-linger.C:
+			return
+		case <-c.ctx.Done():
+			return
+		}
 	}
 }
