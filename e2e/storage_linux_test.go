@@ -98,9 +98,7 @@ func TestFullDiskOnlyDelaysWork(t *testing.T) {
 	before := s.ok("events")
 	s.down()
 	makeRoom = s.fill()
-	if said := s.fails("run", "go"); !strings.Contains(said, "make room") {
-		t.Errorf("no remedy in %q", said)
-	}
+	wantText(t, s.fails("run", "go"), "make room")
 	makeRoom()
 	wantText(t, s.ok("events"), before)
 }
@@ -117,7 +115,7 @@ func TestReadOnlyHomeIsExplained(t *testing.T) {
 	remount(syscall.MS_RDONLY)
 	for _, command := range [][]string{{"run", "go"}, {"up", "--no-open"}, {"doctor"}} {
 		said := s.fails(command...)
-		wantText(t, said, "read-only file system")
+		wantText(t, said, "read-only file system", "MUYU_HOME")
 		wantEqual(t, "taken for damage: "+said, strings.Contains(said, "damaged"), false)
 	}
 	remount(0)

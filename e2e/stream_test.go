@@ -140,6 +140,25 @@ func TestFollowerMissesNothingThoughSlowAndCutOff(t *testing.T) {
 	}
 }
 
+func TestLargeBodiesComeAFewAtATime(t *testing.T) {
+	s := newStack(t).up()
+	events := notices("a", 0, 12)
+	for i := range events {
+		events[i].Body = event.JSON(event.Text{Text: strings.Repeat("x", 1<<20)})
+	}
+	do(s, api.AppendEvents, api.AppendRequest{Events: events})
+	var seen, most int
+	s.must(eventlog.Each(s.ctx(), s.conn(), api.Query{}, false, func(records []eventlog.Record) error {
+		for _, r := range records {
+			seen++
+			wantEqual(t, "seq", r.Seq(), int64(seen))
+		}
+		most = max(most, len(records))
+		return nil
+	}))
+	wantEqual(t, "events, and the most at once", fmt.Sprint(seen, most), "12 2")
+}
+
 func TestLateClientGetsTheTextSoFar(t *testing.T) {
 	s := newStack(t).up()
 	id, gate := busySession(s, says("说到一半"))

@@ -16,6 +16,9 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
+// batchSize is where a batch of events with large bodies is cut.
+const batchSize = 2 << 20
+
 // Follower gives a query's events in order, each once, whatever happens to the
 // bus. It takes a published event only if that follows its cursor directly,
 // and otherwise reads from the journal, so a slow reader delays nobody.
@@ -90,11 +93,14 @@ func (f *Follower) Next(ctx context.Context) ([]Record, error) {
 			records[i] = Record(line)
 		}
 	}
-	for i := range records {
+	for i, size := 0, 0; i < len(records); i++ {
 		var err error
 		if records[i], err = records[i].withBody(ctx, f.conn); err != nil {
 			f.behind = true
 			return nil, err
+		}
+		if size += len(records[i]); size > batchSize { // the rest is read again
+			records, cursor, f.behind = records[:i+1], records[i].Seq(), true
 		}
 	}
 	f.query.After = cursor

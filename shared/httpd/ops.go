@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
 
@@ -71,6 +72,9 @@ func gather(c echo.Context, t reflect.Type) ([]byte, error) {
 		return nil, api.Errorf(api.TooLarge, "the request is over %d MiB; send less at once", maxBody>>20)
 	} else if err != nil {
 		return nil, err
+	}
+	if !utf8.Valid(body) { // decoding would quietly replace what it cannot read
+		return nil, api.Errorf(api.Invalid, "the request's body is not UTF-8; in PowerShell, add -ContentType 'application/json; charset=utf-8'")
 	}
 	var given map[string]json.RawMessage
 	if err := api.DecodeStrict(bytes.TrimPrefix(body, []byte("\ufeff")), &given); err != nil {

@@ -20,6 +20,7 @@ func FuzzBind(f *testing.F) {
 	f.Add("a b/木%41", "1,\"2\"", int64(-3), []byte("\ufeff{\"body\":[1],\"text\":\"x\"}\r\n"))
 	f.Add("100%", "true", int64(0), []byte("null"))
 	f.Add("%2541", "{}", int64(1), []byte(`{"NAME":"x","number":"y"}`))
+	f.Add("gbk", "x", int64(1), []byte("{\"text\":\"\xc4\xbe\xd3\xe3\"}"))
 	type request struct {
 		Name   string `json:"name"`
 		Text   string `json:"text"`
@@ -42,7 +43,7 @@ func FuzzBind(f *testing.F) {
 		switch {
 		case err != nil && (len(body) == 0 || !api.Is(err, api.Invalid)):
 			t.Fatalf("refused: %v", err)
-		case err == nil && len(body) > 0 && !json.Valid(body):
+		case err == nil && len(body) > 0 && (!json.Valid(body) || !utf8.Valid(body)):
 			t.Fatalf("accepted %q", body)
 		case err == nil && (got.Name != name || got.Text != text || got.Number != number):
 			t.Fatalf("got %+v", got)

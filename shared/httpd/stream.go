@@ -12,7 +12,11 @@ import (
 	"github.com/muyu-harness/muyu/shared/api"
 )
 
-const keepAlive = 15 * time.Second
+const (
+	keepAlive = 15 * time.Second
+	// keptBuffer is the most that a stream holds on to after a large event.
+	keptBuffer = 512 << 10
+)
 
 // Stream is a response of server-sent events. Any goroutine may send.
 type Stream struct {
@@ -66,6 +70,8 @@ func (s *Stream) Flush() error {
 	defer s.mu.Unlock()
 	_, err := s.response.Write(s.pending)
 	s.response.Flush()
-	s.pending = s.pending[:0]
+	if s.pending = s.pending[:0]; cap(s.pending) > keptBuffer {
+		s.pending = nil
+	}
 	return err
 }
