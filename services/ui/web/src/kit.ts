@@ -1,19 +1,20 @@
 // All that a feature needs from the rest of the dashboard. See "Adding a feature" in docs/dashboard.md.
 
-export type { Card, CardProps, Command, Feature, Page, Pane, PaneProps } from "./app/feature";
+export type { Card, CardProps, Command, Feature, PaneProps } from "./app/feature";
 export { navigate, pageLink, route, sessionLink } from "./app/route";
 export { fork } from "./chat/fork";
-export { call, send, type Op, type Reply, type Request } from "./stack/call";
+export { call, send, type Request } from "./stack/call";
 export type { Conversation } from "./stack/conversation";
 export { ApiError } from "./stack/http";
 export type { EventOf, LogEvent } from "./stack/log";
-export { useQuery } from "./stack/query";
+export { usePolled, useQuery } from "./stack/query";
 export type { Call } from "./stack/row";
 export type { Session } from "./stack/session";
 export { speaker } from "./stack/speaker";
-export { online, onDelta, onEvent, replayLive } from "./stack/stream";
+export { online, onEvent } from "./stack/stream";
 export { catalogue, language } from "./text/catalogue";
 export * as format from "./text/format";
+export { t as common } from "./text/messages";
 export { Code } from "./ui/Code";
 export { CopyButton } from "./ui/CopyButton";
 export { Dialog } from "./ui/Dialog";
@@ -26,5 +27,7 @@ export { Markdown } from "./ui/Markdown";
 export { useNow } from "./ui/now";
 export { Output } from "./ui/Output";
 export { showPopup, type PopupProps } from "./ui/popup";
+export { Problem } from "./ui/Problem";
+export { Section } from "./ui/Section";
 export { stored } from "./ui/stored";
 export { attempt, toast } from "./ui/toast";

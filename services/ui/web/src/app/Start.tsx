@@ -8,6 +8,7 @@ import { call } from "../stack/call";
 import { useQuery } from "../stack/query";
 import { t } from "../text/messages";
 import { Icon } from "../ui/Icon";
+import { Problem } from "../ui/Problem";
 import { useSettled } from "../ui/settled";
 import { Bar } from "./Bar";
 import { FirstRun } from "./features";
@@ -96,11 +97,7 @@ export function Start({ list }: { list?: SessionList }) {
             <Instructions paths={guidance.reply?.instructions?.map(({ path }) => path) ?? []} />
           </div>
           <div class="start-notes">
-            {problem && (
-              <p class="note bad" role="alert">
-                {problem}
-              </p>
-            )}
+            <Problem text={problem} />
             {mode && workspace && <p>{mode === "auto" && !workspace.sandbox ? t.autoUnconfined : t.modeHints[mode]}</p>}
             {mode !== "full" && workspace?.gaps?.map((gap) => <p>{gap}</p>)}
             {model?.problem && (

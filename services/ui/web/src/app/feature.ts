@@ -44,7 +44,7 @@ export interface Pane {
 }
 
 /** A page with a link in the sidebar, at `pageLink(id)`. */
-export interface Page {
+interface Page {
   id: string;
   order: number;
   icon: IconName;

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 
 /** `#/PAGE/ID?QUERY`. The start page has no name. */
-export interface Route {
+interface Route {
   page: string;
   id: string;
   query: URLSearchParams;

@@ -5,13 +5,14 @@ import type { LogEvent } from "./log";
 import { online, onEvent } from "./stream";
 
 /** Has neither field until the first answer. An error keeps the last reply. */
-export interface Answer<O extends Op> {
+interface Answer<O extends Op> {
   reply?: Reply<O>;
   error?: Error;
 }
 
 /** The least time between two calls, so that a burst of events costs few. */
 const restMS = 200;
+const pollMS = 2000;
 
 /**
  * Calls an operation that only reads, and again when the request changes, when the stack comes
@@ -21,11 +22,12 @@ export function useQuery<O extends Op>(
   op: O,
   request: Request<O> | undefined,
   outdates?: (event: LogEvent) => boolean,
-): Answer<O> {
+): Answer<O> & { refresh: () => void } {
   const key = op + JSON.stringify(request);
   const [answer, setAnswer] = useState<Answer<O> & { key: string }>({ key });
   const latest = useRef(outdates);
   latest.current = outdates;
+  const asking = useRef<() => Promise<void>>(undefined);
   const ready = online.value;
 
   useEffect(() => {
@@ -50,6 +52,7 @@ export function useQuery<O extends Op>(
       }
       busy = false;
     };
+    asking.current = refresh;
     void refresh();
     const stop = onEvent((event) => {
       if (latest.current?.(event)) void refresh();
@@ -60,5 +63,15 @@ export function useQuery<O extends Op>(
     };
   }, [key, ready]);
 
-  return answer.key === key ? answer : {};
+  return { ...(answer.key === key ? answer : {}), refresh: () => void asking.current?.() };
+}
+
+/** Like `useQuery`, for what changes with no event: it asks again and again while the tab is in view. */
+export function usePolled<O extends Op>(op: O, request: Request<O>) {
+  const answer = useQuery(op, request);
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || answer.refresh(), pollMS);
+    return () => clearInterval(timer);
+  }, []);
+  return answer;
 }

@@ -1,7 +1,7 @@
 import { computed, effect } from "@preact/signals";
 import { stored } from "../ui/stored";
 
-export type Language = "en" | "zh";
+type Language = "en" | "zh";
 
 /** The user's own choice, which overrides the browser's. */
 export const chosenLanguage = stored<Language | "">("language", "");

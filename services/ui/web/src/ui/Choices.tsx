@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { composing } from "./keys";
+import { Problem } from "./Problem";
 
 export interface Choice {
   key: string;
@@ -74,11 +75,7 @@ export function FinderBox({ choices: { list, box, onKeyDown }, label, onType, fa
         onInput={(event) => onType(event.currentTarget.value)}
         onKeyDown={onKeyDown}
       />
-      {failure && (
-        <p class="note bad" role="alert">
-          {failure.message}
-        </p>
-      )}
+      <Problem text={failure?.message} />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { t } from "../text/messages";
+import { Problem } from "./Problem";
 
 interface Props {
   /** The label of its button. */
@@ -24,11 +25,7 @@ export function Form({ action, onSubmit, onClose, children }: Props) {
       }}
     >
       {children}
-      {state instanceof Error && (
-        <p class="note bad" role="alert">
-          {state.message}
-        </p>
-      )}
+      <Problem text={state instanceof Error ? state.message : undefined} />
       <footer>
         <button type="button" class="button quiet" onClick={onClose}>
           {t.cancel}

@@ -46,6 +46,11 @@ export function ScheduleEntry({ schedule }: { schedule: Schedule }) {
           </ul>
         </Fact>
       )}
+      {schedule.ahead && (
+        <Fact label={t.setBack}>
+          <Moment time={schedule.ahead} />
+        </Fact>
+      )}
       <Runs runs={runs} />
     </Entry>
   );

@@ -1,44 +1,30 @@
-import { useEffect, useState } from "preact/hooks";
 import type { Subscriber } from "../../api.gen";
-import { call, format, online } from "../../kit";
+import { call, format, Problem, Section, usePolled } from "../../kit";
 import { t } from "./messages";
-import { Entry, Fact, Moment, Remove, Section } from "./parts";
+import { Entry, Fact, Moment, Remove } from "./parts";
 
-const pollMS = 2000;
 /** The server counts no further. */
 const maxLag = 10_000;
 
-/** A subscriber's progress is no event, so the list is asked for while it is in view. */
+/** A subscriber's progress is no event. */
 export function Subscribers() {
-  const [list, setList] = useState<Subscriber[] | Error>();
-  const refresh = () =>
-    call("subscriber.list", {}).then(
-      (reply) => setList(reply.subscribers ?? []),
-      (error: unknown) => setList(error as Error),
-    );
-  const ready = online.value;
-  useEffect(() => {
-    if (!ready) return;
-    void refresh();
-    const timer = setInterval(() => document.hidden || void refresh(), pollMS);
-    return () => clearInterval(timer);
-  }, [ready]);
+  const { reply, error, refresh } = usePolled("subscriber.list", {});
   return (
     <Section title={t.subscribers}>
-      {list instanceof Error ? (
-        <p class="note bad">{list.message}</p>
-      ) : list?.length === 0 ? (
+      <Problem text={error?.message} />
+      {reply && !reply.subscribers?.length && (
         <p class="muted">
           {t.noSubscribers} <code>muyu on turn.finished --name phone -- ./notify.sh</code>
         </p>
-      ) : (
-        list?.map((subscriber) => <SubscriberEntry key={subscriber.name} subscriber={subscriber} onRemove={refresh} />)
       )}
+      {reply?.subscribers?.map((subscriber) => (
+        <SubscriberEntry key={subscriber.name} subscriber={subscriber} onRemove={refresh} />
+      ))}
     </Section>
   );
 }
 
-function SubscriberEntry({ subscriber, onRemove }: { subscriber: Subscriber; onRemove: () => Promise<void> }) {
+function SubscriberEntry({ subscriber, onRemove }: { subscriber: Subscriber; onRemove: () => void }) {
   const { name, running, lag, error, error_at } = subscriber;
   const [tone, state] = !running ? ["muted", t.stopped] : subscriber.failing ? ["bad", t.failing] : ["ok", t.running];
   const remove = () => call("subscriber.remove", { name }).then(onRemove);

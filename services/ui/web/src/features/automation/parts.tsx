@@ -1,32 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
 import type { Run } from "../../api.gen";
-import { Dialog, Form, Icon, IconButton, language, sessionLink, showPopup, type PopupProps } from "../../kit";
+import { Dialog, Form, IconButton, language, sessionLink, showPopup, type PopupProps } from "../../kit";
 import { t } from "./messages";
-
-interface SectionProps {
-  title: string;
-  add?: { label: string; run: () => void };
-  children: ComponentChildren;
-}
-
-export function Section({ title, add, children }: SectionProps) {
-  const heading = useId();
-  return (
-    <section aria-labelledby={heading}>
-      <header>
-        <h2 id={heading}>{title}</h2>
-        {add && (
-          <button class="button" onClick={add.run}>
-            <Icon name="plus" />
-            {add.label}
-          </button>
-        )}
-      </header>
-      {children}
-    </section>
-  );
-}
 
 interface EntryProps {
   name: string;
@@ -95,6 +70,7 @@ export function Runs({ runs }: { runs?: Run[] }) {
               <Moment time={run.started} />
             )}
             <Outcome run={run} />
+            {!!run.skipped && <span class="muted">{t.skipped(run.skipped)}</span>}
           </li>
         ))}
       </ul>

@@ -1,7 +1,17 @@
 import { useState } from "preact/hooks";
 import type { ChangesRequest, Step } from "../../api.gen";
 import type { CheckpointRecorded } from "../../event.gen";
-import { format, Icon, navigate, route, sessionLink, useQuery, type LogEvent, type PaneProps } from "../../kit";
+import {
+  format,
+  Icon,
+  navigate,
+  Problem,
+  route,
+  sessionLink,
+  useQuery,
+  type LogEvent,
+  type PaneProps,
+} from "../../kit";
 import { Counts, Files } from "./Files";
 import { Missed } from "./Missed";
 import { Preview } from "./Preview";
@@ -69,7 +79,7 @@ function Changes({ session }: PaneProps) {
           </>
         )}
       </header>
-      {error && <p class="note bad">{error.message}</p>}
+      <Problem text={error?.message} />
       <Steps session={session.id} steps={reply?.steps ?? []} onOpen={({ step, call }) => show(`step=${step}`, call)} />
       <Files files={files} onStep={goTo} />
       {reply?.next && <MoreFiles key={scope} request={{ ...request, start: reply.next }} onStep={goTo} />}
@@ -143,7 +153,7 @@ function FurtherPage({ request, onStep }: PageProps) {
   const { reply, error } = useQuery("changes.show", request, changesIn(request.session));
   return (
     <>
-      {error && <p class="note bad">{error.message}</p>}
+      <Problem text={error?.message} />
       <Files files={reply?.files ?? []} onStep={onStep} />
       {reply?.next && <MoreFiles request={{ ...request, start: reply.next }} onStep={onStep} />}
     </>

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Step, UndoReply } from "../../api.gen";
-import { call, Dialog, format, toast } from "../../kit";
+import { call, Dialog, format, Problem, toast } from "../../kit";
 import { Files } from "./Files";
 import { Missed } from "./Missed";
 import { t } from "./messages";
@@ -51,11 +51,7 @@ export function Preview({ session, step, onClose }: { session: string; step: Ste
           {!!plan.more && <p class="muted">{t.unlisted(plan.more)}</p>}
         </>
       )}
-      {error && (
-        <p class="note bad" role="alert">
-          {error}
-        </p>
-      )}
+      <Problem text={error} />
       <footer>
         <button class="button" onClick={onClose}>
           {t.cancel}

@@ -1,7 +1,7 @@
 import type { Call } from "../../kit";
 
 /** The `data` of write and edit, as services/runner/files gives it. */
-export interface Written {
+interface Written {
   path: string;
   created?: boolean;
   added: number;

@@ -1,7 +1,7 @@
 import type { Conversation } from "../../kit";
 
 /** The steps `from` to `to`, as the server takes them. */
-export interface Range {
+interface Range {
   from?: number;
   to?: number;
 }

@@ -1,25 +1,10 @@
-import { useEffect, useState } from "preact/hooks";
-import type { ServiceState } from "../../api.gen";
-import { call, Icon } from "../../kit";
+import { Icon, online, usePolled } from "../../kit";
 import { t } from "./messages";
 
-/** A service that dies writes no event, so this one thing is asked for again and again. */
-const everyMS = 3000;
-
+/** A service that dies writes no event. */
 export function Health() {
-  const [services, setServices] = useState<ServiceState[] | null>([]);
-  useEffect(() => {
-    const ask = () =>
-      call("service.list", {}).then(
-        (list) => setServices(list.services),
-        () => setServices(null),
-      );
-    void ask();
-    const timer = setInterval(() => {
-      if (!document.hidden) void ask();
-    }, everyMS);
-    return () => clearInterval(timer);
-  }, []);
+  const { reply, error } = usePolled("service.list", {});
+  const services = error || !online.value ? undefined : (reply?.services ?? []);
   return (
     <ul class="events-health" aria-label={t.services}>
       {services?.map(({ name, pid, addr = "" }) => (

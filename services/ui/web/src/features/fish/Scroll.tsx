@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Cast } from "../../api.gen";
-import { call, composing, Dialog } from "../../kit";
+import { call, composing, Dialog, Problem } from "../../kit";
 import { t } from "./messages";
 import { Reading } from "./Reading";
 import { scroll } from "./state";
@@ -64,11 +64,7 @@ function Asking() {
       <small class={length > longestQuestion ? "bad" : "muted"}>
         {length} / {longestQuestion}
       </small>
-      {error && (
-        <p class="note bad" role="alert">
-          {error}
-        </p>
-      )}
+      <Problem text={error} />
       <button class="button primary" disabled={busy || length > longestQuestion} onClick={() => void toss()}>
         {t.toss}
       </button>

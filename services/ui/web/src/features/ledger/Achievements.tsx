@@ -1,8 +1,7 @@
 import type { Achievement } from "../../api.gen";
-import { format } from "../../kit";
+import { format, Section } from "../../kit";
 import { say } from "../fish/state";
 import { t } from "./messages";
-import { Section } from "./Section";
 
 export function Achievements({ achievements }: { achievements: Achievement[] }) {
   const count = `${achievements.filter((a) => a.earned).length} / ${achievements.length}`;

@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
-import { format, useQuery } from "../../kit";
+import { format, Section, useQuery } from "../../kit";
 import { Figure } from "../fish/Figure";
 import { scroll } from "../fish/state";
 import { t } from "./messages";
-import { Section } from "./Section";
 
 const firstCasts = 6;
 

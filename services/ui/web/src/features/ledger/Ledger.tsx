@@ -1,11 +1,11 @@
-import { format, useQuery } from "../../kit";
+import { format, Problem, Section, useQuery } from "../../kit";
 import { fishState, outdatesLedger } from "../fish/state";
 import { Achievements } from "./Achievements";
 import { Casts } from "./Casts";
 import { Charts } from "./Charts";
 import { HeatMap, weeks } from "./HeatMap";
 import { t } from "./messages";
-import { Section, Tile } from "./Section";
+import { Tile } from "./Tile";
 import { Settings } from "./Settings";
 import { Work } from "./Work";
 import "./ledger.css";
@@ -15,12 +15,8 @@ export function Ledger() {
   const config = fishState.value?.config;
   const { number } = format;
   return (
-    <div class="ledger">
-      {error && (
-        <p class="note bad" role="alert">
-          {error.message}
-        </p>
-      )}
+    <div class="sheet ledger">
+      <Problem text={error?.message} />
       {year && (
         <>
           <dl class="ledger-tiles ledger-standing">

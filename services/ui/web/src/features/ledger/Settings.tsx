@@ -1,16 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
 import type { FishChanges, FishSettings } from "../../api.gen";
 import type { Corner } from "../../event.gen";
-import { attempt, call, Dialog } from "../../kit";
+import { attempt, call, Dialog, Form, Section } from "../../kit";
 import { knock } from "../fish/sound";
 import { dragged } from "../fish/state";
 import { t } from "./messages";
-import { Section } from "./Section";
 
 const keys = <T extends object>(table: T) => Object.keys(table) as (keyof T & string)[];
 
 export function Settings({ config }: { config: FishSettings }) {
   const [confirming, setConfirming] = useState(false);
+  const close = () => setConfirming(false);
   const change = (changes: FishChanges) => attempt(call("fish.configure", changes));
   const automatic = config.enabled && config.autoStrike;
   const reset = (
@@ -61,20 +61,10 @@ export function Settings({ config }: { config: FishSettings }) {
         </fieldset>
       </div>
       {confirming && (
-        <Dialog title={t.reset} class="ledger-reset" onClose={() => setConfirming(false)}>
-          <p>{t.resetWarning}</p>
-          <button class="button" onClick={() => setConfirming(false)}>
-            {t.cancel}
-          </button>
-          <button
-            class="button primary"
-            onClick={() => {
-              setConfirming(false);
-              attempt(call("fish.reset", { confirm: "reset" }));
-            }}
-          >
-            {t.reset}
-          </button>
+        <Dialog title={t.reset} onClose={close}>
+          <Form action={t.reset} onSubmit={() => call("fish.reset", { confirm: "reset" })} onClose={close}>
+            <p>{t.resetWarning}</p>
+          </Form>
         </Dialog>
       )}
     </Section>

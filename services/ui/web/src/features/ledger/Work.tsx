@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import type { Grouping, LedgerReport, LedgerRow } from "../../api.gen";
-import { format, pageLink, route, sessionLink, useQuery } from "../../kit";
+import { format, pageLink, Problem, route, Section, sessionLink, useQuery } from "../../kit";
 import { outdatesLedger } from "../fish/state";
 import { cost, rate, tokens } from "./figures";
 import { t } from "./messages";
-import { Section, Tile } from "./Section";
+import { Tile } from "./Tile";
 
 const groupings: Grouping[] = ["day", "project", "model", "session"];
 const firstRows = 10;
@@ -45,7 +45,7 @@ export function Work() {
   return (
     <>
       <Section title={t.work} aside={ranges}>
-        {error && <p class="note bad">{error.message}</p>}
+        <Problem text={error?.message} />
         {report && (rows.length ? <Totals report={report} /> : <p class="empty">{t.nothing}</p>)}
       </Section>
       {report && rows.length > 0 && (

@@ -69,7 +69,6 @@ export const t = catalogue(
     },
     reset: "Reset the ledger",
     resetWarning: "This clears all figures, achievements and casts for good. Sessions and settings stay.",
-    cancel: "Cancel",
   },
   {
     today: "今日功德",
@@ -128,6 +127,5 @@ export const t = catalogue(
     corners: { "bottom-right": "右下", "bottom-left": "左下", "top-right": "右上", "top-left": "左上" },
     reset: "重置功德簿",
     resetWarning: "所有统计、成就和卦象历史都将清空，无法恢复。会话和设置不受影响。",
-    cancel: "取消",
   },
 );

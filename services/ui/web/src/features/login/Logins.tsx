@@ -1,4 +1,4 @@
-import { attempt, call, useQuery, type LogEvent } from "../../kit";
+import { attempt, call, Problem, Section, useQuery, type LogEvent } from "../../kit";
 import { whereKept } from "./attempt";
 import { KeyForm } from "./KeyForm";
 import { t } from "./messages";
@@ -10,14 +10,9 @@ export function Logins() {
   const { reply: list, error } = useQuery("login.list", {}, changed);
   const { reply: model } = useQuery("model.describe", {}, changed);
   return (
-    <div class="login">
-      <section aria-label={t.signedIn}>
-        <h2>{t.signedIn}</h2>
-        {error && (
-          <p class="note bad" role="alert">
-            {error.message}
-          </p>
-        )}
+    <div class="sheet login">
+      <Section title={t.signedIn}>
+        <Problem text={error?.message} />
         {list?.logins?.length === 0 && <p class="muted">{t.none}</p>}
         <ul>
           {list?.logins?.map((login) => (
@@ -37,15 +32,13 @@ export function Logins() {
           ))}
         </ul>
         {model && !model.problem && <p class="muted">{t.defaultModel(model.model)}</p>}
-      </section>
-      <section aria-label={t.keys}>
-        <h2>{t.keys}</h2>
+      </Section>
+      <Section title={t.keys}>
         <KeyForm providers={list?.providers ?? undefined} />
-      </section>
-      <section aria-label={t.webChat}>
-        <h2>{t.webChat}</h2>
+      </Section>
+      <Section title={t.webChat}>
         <WebChat />
-      </section>
+      </Section>
     </div>
   );
 }

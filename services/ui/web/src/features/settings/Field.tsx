@@ -1,7 +1,7 @@
 import { useEffect, useId, useState } from "preact/hooks";
-import { call, Icon } from "../../kit";
+import { call, Icon, Problem } from "../../kit";
 import { t } from "./messages";
-import { Problem, type SectionProps } from "./parts";
+import type { SectionProps } from "./parts";
 
 type Key = keyof typeof t.fields;
 

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import { attempt, call, format, useQuery, type LogEvent } from "../../kit";
+import { attempt, call, format, Problem, useQuery, type LogEvent } from "../../kit";
 import { t } from "./messages";
-import { Group, Problem } from "./parts";
+import { Group } from "./parts";
 
 const changesRules = ({ type }: LogEvent) => /^(permission|approval)\.|^session\.deleted/.test(type);
 

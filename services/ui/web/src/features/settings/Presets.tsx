@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import type { Preset } from "../../api.gen";
-import { attempt, call, Dialog, Form, IconButton, showPopup, type PopupProps } from "../../kit";
+import { attempt, call, Dialog, Form, IconButton, Problem, showPopup, type PopupProps } from "../../kit";
 import { useCurrent } from "./current";
 import { edit } from "./Editor";
 import { t } from "./messages";
-import { Group, Problem, type SectionProps } from "./parts";
+import { Group, type SectionProps } from "./parts";
 
 const fileOf = (name: string) => `presets/${name}.toml`;
 

@@ -1,11 +1,10 @@
-import { pageLink, route } from "../../kit";
+import { pageLink, Problem, route } from "../../kit";
 import { fishState } from "../fish/state";
 import { Settings as FishSettings } from "../ledger/Settings";
 import { useCurrent } from "./current";
 import { EditButton } from "./Editor";
 import { General, Providers, Web } from "./forms";
 import { t } from "./messages";
-import { Problem } from "./parts";
 import { Permissions } from "./Permissions";
 import { Presets } from "./Presets";
 import { Plugins, Servers } from "./sources";

@@ -1,6 +1,5 @@
 import type { Mode } from "../../event.gen";
-import { useQuery, type LogEvent } from "../../kit";
-import { t as common } from "../../text/messages";
+import { common, useQuery, type LogEvent } from "../../kit";
 import { Logins } from "../login/Logins";
 import { useCurrent } from "./current";
 import { EditButton } from "./Editor";

@@ -29,11 +29,3 @@ export function Group({ title, about, actions, children }: GroupProps) {
     </section>
   );
 }
-
-export function Problem({ text }: { text: string | undefined }) {
-  return text ? (
-    <p class="note bad verbatim" role="alert">
-      {text}
-    </p>
-  ) : null;
-}

@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import type { Source } from "../../api.gen";
-import { attempt, call, CopyButton } from "../../kit";
+import { attempt, call, CopyButton, Problem } from "../../kit";
 import { useCurrent } from "./current";
 import { EditButton } from "./Editor";
 import { t } from "./messages";
-import { Group, Problem } from "./parts";
+import { Group } from "./parts";
 
 const example = `{
   "mcpServers": {
@@ -16,7 +16,7 @@ const example = `{
 const tones = { idle: "", starting: "warn", ready: "ok", failed: "bad", disabled: "" };
 
 export function Servers() {
-  const { reply: list, error, ask } = useCurrent("source.list");
+  const { reply: list, error, refresh } = useCurrent("source.list");
   const [checks, setChecks] = useState(0);
   const servers = list?.sources?.filter(({ kind }) => kind !== "worker");
 
@@ -25,7 +25,7 @@ export function Servers() {
     try {
       await call("source.sync", { wait: true });
     } finally {
-      ask();
+      refresh();
       setChecks((n) => n - 1);
     }
   }

@@ -8,6 +8,7 @@ interface Props {
   children: ComponentChildren;
 }
 
+/** A headed part of a page whose class is `sheet`. */
 export function Section({ title, aside, children }: Props) {
   const heading = useId();
   return (
@@ -18,15 +19,5 @@ export function Section({ title, aside, children }: Props) {
       </header>
       {children}
     </section>
-  );
-}
-
-export function Tile({ label, value, detail }: { label: string; value: string; detail?: string | false }) {
-  return (
-    <div>
-      <dt>{label}</dt>
-      <dd class="ledger-figure">{value}</dd>
-      {detail && <dd>{detail}</dd>}
-    </div>
   );
 }
