@@ -185,3 +185,32 @@ test("the Ledger page reports the work, reopens a cast, and resets", async ({ pa
   await expect(pill(page)).toHaveText("0");
   await expect(page.locator(".sidebar")).toContainText("count the beads");
 });
+
+test("until it is dragged, the fish covers nothing", async ({ page, start }) => {
+  const text = "A line that is long enough to reach the edge of any window. ".repeat(150);
+  const stack = await start({ script: [{ text, calls: [shell(`echo '${text}' | fold > a`)] }, { text }] });
+  const session = await openSession(page, stack);
+  await say(page, "go");
+  await expect(page.getByText("1 file changed")).toBeVisible();
+  const covered = () =>
+    page.locator(".fish").evaluate((fish) => {
+      const { left, top, width, height } = fish.getBoundingClientRect();
+      const across = [0.05, 0.5, 0.95];
+      const under = (x: number, y: number) =>
+        document.elementsFromPoint(left + x * width, top + y * height).find((e) => !fish.contains(e)) ?? [];
+      const tops = across.flatMap((x) => across.flatMap((y) => under(x, y)));
+      return tops.filter((e) => !e.matches(".main, .bar")).map((e) => e.className);
+    });
+  for (const corner of ["bottom-right", "top-left"] as const) {
+    await stack.call("fish.configure", { corner });
+    await expect(page.locator(".fish")).toHaveAttribute("data-corner", corner);
+    for (const address of [`session/${session}`, `session/${session}?pane=changes`, "ledger"]) {
+      await page.goto(`${stack.url}/#/${address}`);
+      for (const width of [360, 800, 1050, 1360]) {
+        await page.setViewportSize({ width, height: 700 });
+        await expect.poll(covered, { message: `${corner}, ${address}, ${width}` }).toEqual([]);
+        await expect(fish(page)).toBeInViewport({ ratio: 1 });
+      }
+    }
+  }
+});

@@ -1,8 +1,9 @@
+import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { FishSettings } from "../../api.gen";
 import type { StrikeCategory } from "../../event.gen";
-import { attempt, call, format, onEvent, speaker } from "../../kit";
+import { attempt, call, format, onEvent, route, speaker } from "../../kit";
 import { useDrag } from "./drag";
 import { Drawing } from "./Drawing";
 import { t } from "./messages";
@@ -23,6 +24,11 @@ export const isFresh = (time: string) => Date.now() - Date.parse(time) < 10_000;
 const floatMS = 2200;
 const mostFloating = 6;
 const mostSwings = 9;
+
+/** Whether the window can spare the fish a margin. */
+const roomy = matchMedia("(min-width: 1000px)");
+const wide = signal(roomy.matches);
+roomy.addEventListener("change", () => (wide.value = roomy.matches));
 
 function words({ category, times }: Blow): string {
   if (category === "tool-fail") return t.tribulation(times);
@@ -69,6 +75,7 @@ export function Fish({
     attempt(call("fish.strike", { id, silent: true }));
   }
 
+  const perch = offset ? "dragged" : wide.value && !route.value.query.has("pane") ? "margin" : "bar";
   const last = blows.at(-1);
   const style = {
     "--x": offset && `${offset.x}px`,
@@ -77,7 +84,7 @@ export function Fish({
     "--swings": Math.min(last?.times ?? 0, mostSwings),
   };
   return (
-    <aside class="fish" data-corner={config.corner} aria-label={t.fish} style={style}>
+    <aside class="fish" data-corner={config.corner} data-perch={perch} aria-label={t.fish} style={style}>
       {children}
       {blows.map((blow) => (
         <p key={blow.id} class="fish-float" data-category={blow.category} aria-hidden="true">
