@@ -89,3 +89,21 @@ test("Ctrl+K finds a Chinese word far back in another session, and runs commands
   await page.keyboard.press("Enter");
   await expect(page.getByLabel("Steps")).toBeFocused();
 });
+
+test("the palette goes on past thousands of near misses, and keeps the hits that it has", async ({ page, start }) => {
+  const stack = await start();
+  const session = await stack.session();
+  const texts = ["旧的木鱼", ...Array<string>(2100).fill("木，鱼"), "新的木鱼"];
+  const events = texts.map((text, i) => ({
+    id: `e${i}`,
+    session,
+    type: "message.edited",
+    data: { message: "m" },
+    body: { text },
+  }));
+  await stack.call("log.append", { events });
+  await page.keyboard.press("Control+k");
+  await page.getByRole("dialog").getByRole("combobox").fill("木鱼");
+  await page.getByRole("option", { name: "Show older matches" }).click();
+  await expect(page.locator(".choice-detail")).toHaveText(["新的木鱼", "旧的木鱼"]);
+});

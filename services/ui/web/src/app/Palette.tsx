@@ -17,10 +17,13 @@ const [sessionsShown, hitsAtOnce] = [6, 30];
 /** Sessions, commands and pages by name, then whatever the text of all sessions holds. */
 export function Palette({ onClose }: PopupProps) {
   const [typed, setTyped] = useState("");
-  const [limit, setLimit] = useState(hitsAtOnce);
   const query = useSettled(typed.trim());
   const sessions = useQuery("session.list", {}).reply?.sessions ?? [];
-  const { reply: found, error } = useQuery("session.search", query ? { query, limit } : undefined);
+  const [paged, setPaged] = useState<{ query: string; hits: FindHit[]; next?: number }>();
+  const newer = paged?.query === query ? paged : undefined;
+  const request = query ? { query, limit: hitsAtOnce, next: newer?.next } : undefined;
+  const { reply: found, error } = useQuery("session.search", request);
+  const hits = [...(newer?.hits ?? []), ...(found?.hits ?? [])];
   const current = query === typed.trim();
 
   const words = typed.toLowerCase().split(/\s+/);
@@ -64,10 +67,10 @@ export function Palette({ onClose }: PopupProps) {
     ...[{ id: "", title: () => t.newSession }, ...pages]
       .filter(({ id, title }) => matches(`${id} ${title()}`))
       .map(({ id, title }) => choice(`#${id}`, go(pageLink(id)), title(), "")),
-    ...((current && found?.hits) || []).map(hit),
+    ...(current ? hits : []).map(hit),
   ];
   if (current && found?.next)
-    choices.push({ key: "more", content: t.moreHits, pick: () => setLimit(limit + hitsAtOnce) });
+    choices.push({ key: "more", content: t.moreHits, pick: () => setPaged({ query, hits, next: found.next }) });
   const offered = useChoices(t.search, choices);
 
   return (
