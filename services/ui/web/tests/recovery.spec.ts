@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { composer, expect, openSession, say } from "./fixture";
 import { test } from "./model";
 
@@ -114,4 +115,49 @@ test("a browser with a wrong token or a used link is signed out, until any tab s
   await other.goto("about:blank");
   await other.goto(link);
   await expect(other.getByRole("alert")).toContainText("has been used");
+});
+
+test("a message whose answer was lost is kept over a reload, and cannot be doubled", async ({ page, start }) => {
+  const stack = await start({ script: [{ text: "One." }, { text: "Two." }] });
+  await openSession(page, stack);
+  await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await say(page, "once");
+  await expect(page.locator(".toast")).toContainText("not answering");
+  await page.reload();
+  await expect(composer(page)).toHaveValue("once");
+  await composer(page).press("Enter");
+  await say(page, "next");
+  await expect(page.locator(".message, .reply")).toHaveText(["once", "One.", "next", "Two."]);
+});
+
+test.describe("in Chinese", () => {
+  test.use({ locale: "zh-CN" });
+
+  test("an error leads with a Chinese sentence", async ({ page, start, model }) => {
+    const stack = await start({ env: model.env });
+    await page.getByLabel("文件夹").fill(`${stack.folder}/nowhere`);
+    await expect(page.locator(".note.bad")).toContainText(/^填写的内容有误。.*nowhere/);
+    await openSession(page, stack);
+    await say(page, "你好");
+    (await model.next()).fail(401, "bad key");
+    await expect(page.locator(".note.bad")).toContainText(/^服务商不接受这个密钥.*key/);
+  });
+});
+
+test("on a full disk the page says so, keeps the message, and sends it once", async ({ page, start }) => {
+  test.skip(process.platform !== "linux", "only Linux can limit the files of a running process");
+  const stack = await start({ script: [{ text: "One." }, { text: "Two." }] });
+  await openSession(page, stack);
+  const bus = (await stack.services()).find((service) => service.name === "bus");
+  const allow = (bytes: string) => execFileSync("prlimit", [`--pid=${bus?.pid ?? ""}`, `--fsize=${bytes}:`]);
+  allow("0");
+  await say(page, "keep me");
+  await expect(page.locator(".banner")).toContainText("cannot write to its disk");
+  await expect(composer(page)).toHaveValue("keep me");
+
+  allow("unlimited");
+  await composer(page).press("Enter");
+  await expect(page.locator(".banner")).toBeHidden();
+  await say(page, "next");
+  await expect(page.locator(".message, .reply")).toHaveText(["keep me", "One.", "next", "Two."]);
 });

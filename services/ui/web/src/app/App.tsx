@@ -3,12 +3,13 @@ import { SessionPage } from "../chat/SessionPage";
 import { token } from "../stack/call";
 import type { LogEvent } from "../stack/log";
 import { useQuery } from "../stack/query";
-import { connection, onEvent } from "../stack/stream";
+import { onEvent } from "../stack/stream";
 import type { SessionList } from "../api.gen";
 import { t } from "../text/messages";
 import { Boundary } from "../ui/lazy";
 import { Popup } from "../ui/popup";
 import { Toast } from "../ui/toast";
+import { Banner } from "./Banner";
 import { Bar, needingYou } from "./Bar";
 import { overlays, pages } from "./features";
 import { notify } from "./notify";
@@ -44,12 +45,7 @@ function Workbench() {
   }, []);
   return (
     <div class="app">
-      {connection.value === "away" && (
-        <p class="banner" role="alert">
-          <span class="spinner" />
-          {t.away}
-        </p>
-      )}
+      <Banner />
       <Sidebar list={list} onMore={() => setLimit(limit + sessionsAtOnce)} />
       <Boundary key={route.value.page + route.value.id}>
         {route.value.page === "" ? <Start list={list} /> : <Routed page={route.value.page} id={route.value.id} />}

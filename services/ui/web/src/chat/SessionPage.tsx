@@ -81,7 +81,9 @@ function Absent({ loaded }: { loaded: boolean | Error }) {
   return (
     <main class="main">
       <Bar title={t.sessions} />
-      <p class={loaded ? "empty" : "empty late"}>{loaded ? t.noSession : t.loading}</p>
+      <p class={loaded ? "empty" : "empty late"}>
+        {loaded instanceof Error ? loaded.message : loaded ? t.noSession : t.loading}
+      </p>
     </main>
   );
 }

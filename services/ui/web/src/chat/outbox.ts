@@ -12,15 +12,19 @@ export class Outbox {
   private sending: Outgoing[] = [];
   private last: Promise<unknown> = Promise.resolve();
   /** It may have been stored although no answer came, so its text is sent again under its id. */
-  private failed?: Outgoing;
+  private failed?: Pick<Outgoing, "id" | "text">;
 
   constructor(private readonly name: string) {
-    this.text.value = localStorage.getItem(storageKey(name)) ?? "";
+    const [text, id] = [name, `${name}.id`].map((key) => localStorage.getItem(storageKey(key)));
+    this.text.value = text ?? "";
+    if (text && id) this.failed = { id, text };
   }
 
   write(text: string) {
     this.text.value = text;
-    store(this.name, join([...this.sending.map((message) => message.text), text]));
+    const kept = join([...this.sending.map((message) => message.text), text]);
+    store(this.name, kept);
+    store(`${this.name}.id`, [...this.sending, this.failed].find((message) => message?.text === kept)?.id ?? "");
   }
 
   /** Puts text back, before whatever has been typed since. */

@@ -115,7 +115,9 @@ function ReplyRow({ reply: { id, text, reasoning, thinkMS, writing }, session }:
   );
 }
 
-function RetryRow({ retry: { attempts, error, due } }: { retry: Retry }) {
+function RetryRow({ retry }: { retry: Retry }) {
+  const { attempts, due } = retry;
+  const error = t.modelFailure(retry.code, retry.error);
   if (due === undefined) return <Fold label={t.retried(attempts)} glimpse={error} text={error} />;
   return (
     <div class="retry note warn">
@@ -131,11 +133,11 @@ function Countdown({ attempts, due }: { attempts: number; due: number }) {
 }
 
 function EndingRow({ ending, session }: { ending: Ending; session: string }) {
-  const { outcome, error, steps, ms, spent, lastCommand, files, message } = ending;
+  const { outcome, code, error, steps, ms, spent, lastCommand, files, message } = ending;
   const exit = lastCommand?.result?.exit;
   return (
     <>
-      {outcome === "failed" && <p class="note bad verbatim">{error}</p>}
+      {outcome === "failed" && <p class="note bad verbatim">{t.modelFailure(code, error)}</p>}
       <p class="ending" data-outcome={outcome}>
         <strong>{t.endings[outcome]}</strong>
         {[duration(ms), ...(steps > 1 ? [t.steps(steps)] : []), ...spending(spent)].map((fact) => (

@@ -19,8 +19,9 @@ export async function send(path: string, options?: Options): Promise<Response> {
   try {
     return await request(sent, path, options);
   } catch (error) {
-    if (error instanceof ApiError && error.code === "unauthorized") refused(sent);
-    if (error instanceof ApiError && error.code === "offline") error.message = t.offline;
+    if (!(error instanceof ApiError)) throw error;
+    if (error.code === "unauthorized") refused(sent);
+    error.message = error.code === "offline" ? t.offline : t.refusal(error.code, error.message);
     throw error;
   }
 }

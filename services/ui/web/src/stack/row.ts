@@ -52,12 +52,13 @@ export interface Retry {
   kind: "retry";
   id: string;
   attempts: number;
+  code: string;
   error: string;
   /** When the next attempt is due, for as long as the reply is awaited. */
   due?: number;
 }
 
-export interface Notice {
+interface Notice {
   kind: "notice";
   id: string;
   about: "told" | "summary" | "inherited";
@@ -76,6 +77,7 @@ export interface Ending {
   kind: "ending";
   id: string;
   outcome: TurnOutcome;
+  code: string;
   error: string;
   steps: number;
   ms: number;

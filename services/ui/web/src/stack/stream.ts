@@ -1,5 +1,5 @@
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { Delta } from "../live.gen";
+import type { Head } from "../api.gen";
 import { call, refused, token } from "./call";
 import type { LogEvent } from "./log";
 import type { Batch } from "./sse";
@@ -7,6 +7,9 @@ import type { News, State } from "./stream.worker";
 import workerURL from "./stream.worker?sharedworker&url";
 
 export const connection = signal<State>("connecting");
+
+/** Why the log cannot be written, while it cannot. */
+export const fault = signal<Head["fault"]>(undefined);
 
 /** Whatever is read while this is true is followed, with no gap, by the events of onEvent. */
 export const online = computed(() => connection.value === "online");
@@ -24,9 +27,6 @@ export function onBatch(listener: (batch: Batch) => void): () => void {
  */
 export const onEvent = (listener: (event: LogEvent) => void) => onBatch(({ events }) => events.forEach(listener));
 
-/** Likewise for live text, which can have gaps. */
-export const onDelta = (listener: (delta: Delta) => void) => onBatch(({ deltas }) => deltas.forEach(listener));
-
 /** Asks for the text so far of a session's open streams, which comes as deltas with `reset`. */
 export function replayLive(session: string) {
   // If this fails the stack is away, and the stream starts with the text so far when it is back.
@@ -40,6 +40,7 @@ function receive({ data: news }: MessageEvent<News>) {
       break;
     case "state":
       connection.value = news.state;
+      fault.value = news.fault;
       break;
     case "refused":
       refused(news.token);

@@ -21,6 +21,13 @@ export const en = {
   signInHow: "Run this in a terminal. It opens a signed-in tab, and this one follows.",
   away: "Muyu is not answering. The page will carry on when it is back; if it was stopped, run muyu.",
   offline: "Muyu is not answering. Try again when it is back.",
+  /** The server's own words are English, so another language leads with what the code means. */
+  refusal: (_code: string, detail: string) => detail,
+  modelFailure: (_code: string, detail: string) => detail,
+  logStuck:
+    "Muyu cannot write to its disk, which is full or read-only. Work waits, and goes on by itself once it can. Unsent messages are kept.",
+  logDamaged:
+    "The log is damaged, so nothing more can be stored. Stop Muyu and run muyu doctor. Unsent messages are kept.",
   noPage: "There is nothing at this address.",
 
   sessions: "Sessions",

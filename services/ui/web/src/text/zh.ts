@@ -1,5 +1,39 @@
 import type { en } from "./en";
 
+/** By the code of an operation's error. */
+const refusals: Record<string, string> = {
+  invalid: "填写的内容有误。",
+  unauthorized: "登录已失效，请运行 muyu open。",
+  forbidden: "没有权限执行此操作。",
+  not_found: "找不到所需的内容。",
+  conflict: "当前状态下无法执行此操作。",
+  too_large: "内容超出了上限。",
+  stale: "服务刚刚重启，请重试。",
+  absent: "所需的服务没有运行，请稍后重试。",
+  unavailable: "暂时无法完成，请稍后重试。",
+  damaged: "日志已损坏，请退出木鱼并运行 muyu doctor。",
+};
+
+/** By the code of a model.failed. */
+const modelFailures: Record<string, string> = {
+  auth: "提供方不接受这个密钥，请重新登录。",
+  no_balance: "账户余额不足。",
+  rate_limited: "请求过于频繁，被提供方限流。",
+  unreachable: "无法连接到模型服务，请检查网络和地址。",
+  not_set_up: "还没有可用的模型，请先登录。",
+  not_found: "这个地址上没有所需的接口或模型。",
+  refused: "提供方拒绝了这个请求。",
+  blocked: "提供方拦截了这个请求。",
+  error: "模型服务出错。",
+  silent: "模型长时间没有响应。",
+  truncated: "回复在中途断开。",
+  length: "回复达到了长度上限。",
+  filtered: "回复被提供方的内容过滤拦下。",
+  empty: "模型的回复是空的。",
+  too_long: "对话超出了模型的上下文长度。",
+  adapter: "木鱼的模型适配服务出错。",
+};
+
 export const zh: typeof en = {
   name: "木鱼",
   close: "关闭",
@@ -21,6 +55,10 @@ export const zh: typeof en = {
   signInHow: "在终端运行下面的命令。它会打开一个已登录的标签页，本页也会随之登录。",
   away: "木鱼没有响应。恢复后页面会自动继续；如果它已退出，请运行 muyu。",
   offline: "木鱼没有响应，请在它恢复后重试。",
+  refusal: (code, detail) => `${refusals[code] ?? "木鱼内部出错。"}（${detail}）`,
+  modelFailure: (code, detail) => `${modelFailures[code] ?? "模型没有给出可用的回复。"}（${detail}）`,
+  logStuck: "木鱼无法写入磁盘：磁盘已满或只读。工作已暂停，恢复后会自动继续。未发出的消息会保留。",
+  logDamaged: "日志已损坏，无法再保存任何内容。请退出木鱼并运行 muyu doctor。未发出的消息会保留。",
   noPage: "这个地址没有内容。",
 
   sessions: "会话",

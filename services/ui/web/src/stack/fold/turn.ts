@@ -26,12 +26,12 @@ export function applyToTurn(c: Conversation, event: LogEvent) {
       c.approvals = [];
       break;
     case "model.failed": {
-      const { attempt, retry_ms, usage, cost_usd } = event.data;
+      const { attempt, code, retry_ms, usage, cost_usd } = event.data;
       if (usage) spend(c, usage, cost_usd);
       if (!retry_ms) break; // the turn's end has the error
       c.retry ??= event.id;
       const due = Date.parse(event.time) + retry_ms;
-      put(c, { kind: "retry", id: c.retry, attempts: attempt, error: event.body?.error ?? event.data.code, due });
+      put(c, { kind: "retry", id: c.retry, attempts: attempt, code, error: event.body?.error ?? code, due });
       break;
     }
     case "model.replied": {
@@ -68,6 +68,7 @@ export function applyToTurn(c: Conversation, event: LogEvent) {
         message,
         files: c.changed.get(event.data.turn)?.size ?? 0,
         outcome,
+        code,
         error: event.body?.error ?? code,
         steps,
         ms,
