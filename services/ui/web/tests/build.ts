@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { gzipSync } from "node:zlib";
 import { build } from "vite";
 
 const web = resolve(import.meta.dirname, "..");
@@ -10,4 +12,13 @@ export const binary = resolve(web, "node_modules/.cache", process.platform === "
 export default async function () {
   await build({ root: web, logLevel: "warn" });
   execFileSync("go", ["build", "-o", binary, "./cmd/muyu"], { cwd: resolve(web, "../../.."), stdio: "inherit" });
+}
+
+/** The gzipped size of the scripts and styles that the page names. */
+export function firstPaintBytes(): number {
+  const dist = join(web, "../dist");
+  const named = [...readFileSync(join(dist, "index.html"), "utf8").matchAll(/"(\/assets\/[^"]+)"/g)];
+  return named
+    .map(([, file = ""]) => gzipSync(readFileSync(join(dist, file))).length)
+    .reduce((sum, size) => sum + size);
 }

@@ -1,38 +1,48 @@
-// Prints figures and asserts none: `npm run bench`.
+// Prints figures in the format of Go's benchmarks, and asserts none: `npm run bench`.
 
 import type { Page } from "@playwright/test";
+import { firstPaintBytes } from "./build";
 import { composer, expect, openSession, say } from "./fixture";
 import { appendTurns } from "./history";
 import { test } from "./model";
 
-/** Runs the work, and prints the main thread's longest task and its total. CPU time is fair on a busy machine. */
-async function trace(page: Page, name: string, work: () => Promise<void>) {
+const report = (name: string, figure: number, unit: string) =>
+  console.log(`Benchmark${name} 1 ${Math.round(figure)} ${unit}`);
+
+/** The CPU time of the main thread's longest task during the work, which is fair on a busy machine. */
+async function longestTask(page: Page, work: () => Promise<void>): Promise<number> {
   const browser = page.context().browser();
   await browser?.startTracing(page, { categories: ["disabled-by-default-devtools.timeline", "__metadata"] });
   await work();
   const { traceEvents } = JSON.parse(String(await browser?.stopTracing())) as {
-    traceEvents: { name: string; tid: number; dur?: number; tdur?: number; args?: { name?: string } }[];
+    traceEvents: { name: string; tid: number; tdur?: number; args?: { name?: string } }[];
   };
   const main = traceEvents.filter((e) => e.args?.name === "CrRendererMain").map((e) => e.tid);
   const tasks = traceEvents.filter((e) => e.name === "RunTask" && main.includes(e.tid));
-  const ms = (key: "dur" | "tdur", join: (a: number, b: number) => number) =>
-    Math.round(tasks.reduce((all, e) => join(all, e[key] ?? 0), 0) / 1000);
-  console.log(
-    `${name}: longest task ${ms("tdur", Math.max)} ms CPU (${ms("dur", Math.max)} ms wall), ${ms("tdur", (a, b) => a + b)} ms CPU in all`,
-  );
+  return tasks.reduce((longest, e) => Math.max(longest, e.tdur ?? 0), 0) / 1000;
 }
 
-test("open a session", async ({ page, start }) => {
+/** The time from navigation until the page has such an element. */
+async function shownAt(page: Page, selector: string): Promise<number> {
+  const shown = await page.waitForFunction((wanted) => document.querySelector(wanted) && performance.now(), selector);
+  return Number(await shown.jsonValue());
+}
+
+test("first paint", () => report("TargetDashboardSize/browser/1x", firstPaintBytes() / 1000, "KB"));
+
+test("open a session of 5,000 messages, and of 50,000", async ({ page, start }) => {
   const stack = await start();
-  for (const turns of [250, 2500]) {
+  for (const scale of [1, 10]) {
     const session = await stack.session();
-    await appendTurns(stack, session, turns);
     await page.goto("about:blank");
-    await trace(page, `open ${2 * turns} messages`, async () => {
+    await appendTurns(stack, session, 2500 * scale);
+    const times: number[] = [];
+    while (times.length < 3) {
       await page.goto(`${stack.url}/#/session/${session}`, { waitUntil: "commit" });
-      const shown = await page.waitForFunction(() => document.querySelector(".reply") && performance.now());
-      console.log(`${2 * turns} messages shown ${Math.round(Number(await shown.jsonValue()))} ms after navigation`);
-    });
+      times.push(await shownAt(page, ".reply"));
+      await page.goto("about:blank");
+    }
+    report(`TargetDashboardOpen/browser/${scale}x`, times.sort((a, b) => a - b)[1] ?? NaN, "ms");
   }
 });
 
@@ -51,7 +61,7 @@ test("type while 100 KB streams into a long session", async ({ page, start, mode
   for (const [name, text] of Object.entries(replies)) {
     await say(page, name);
     const reply = await model.next();
-    await trace(page, `stream ${name}`, async () => {
+    const longest = await longestTask(page, async () => {
       for (let at = 0; at < text.length; at += 1000) {
         reply.write({ content: text.slice(at, at + 1000) });
         await page.keyboard.press("x");
@@ -60,6 +70,7 @@ test("type while 100 KB streams into a long session", async ({ page, start, mode
       reply.finish();
       await expect(composer(page)).not.toHaveAttribute("placeholder", /Queue/);
     });
+    report(`DashboardLongestTask/${name}`, longest, "ms");
   }
 });
 
@@ -69,10 +80,7 @@ test("open a 10,000-line diff beside 5,000 messages", async ({ page, start }) =>
   await say(page, "!seq 10000 > big");
   const file = page.locator(".changes-file").first();
   await expect(file).toContainText("+10000");
-  await trace(page, "reload and unfold the diff", async () => {
-    await page.reload({ waitUntil: "commit" });
-    await file.getByRole("button").click();
-    const shown = await page.waitForFunction(() => document.querySelector(".changes-line") && performance.now());
-    console.log(`diff shown ${Math.round(Number(await shown.jsonValue()))} ms after navigation`);
-  });
+  await page.reload({ waitUntil: "commit" });
+  await file.getByRole("button").click();
+  report("DashboardOpenDiff", await shownAt(page, ".changes-line"), "ms");
 });

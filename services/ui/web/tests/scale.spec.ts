@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
+import { firstPaintBytes } from "./build";
 import { composer, expect, openSession, say } from "./fixture";
 import { appendTurns } from "./history";
 import { test } from "./model";
@@ -92,9 +90,5 @@ test("U3: ten tabs load and update, and one of them is the speaker", async ({ pa
 });
 
 test("the first paint takes under 150 KB gzipped", () => {
-  const dist = join(import.meta.dirname, "../../dist");
-  const named = [...readFileSync(join(dist, "index.html"), "utf8").matchAll(/"(\/assets\/[^"]+)"/g)];
-  const sizes = named.map(([, file = ""]) => gzipSync(readFileSync(join(dist, file))).length);
-  expect(sizes.length).toBeGreaterThan(1);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(150_000);
+  expect(firstPaintBytes()).toBeLessThan(150_000);
 });
