@@ -1,5 +1,0 @@
-import{r}from"./kit-D7BALGkP.js";import{t}from"./data-DPkTPuH4.js";import{h as e}from"./keys-DhwtUxsD.js";import{n,t as i}from"./jsxRuntime-n5rnEBLI.js";function a({call:a}){let o=a.result?.output??``;if(!t(a))return i(r,{text:o});let c=o.split(`
-`).slice(0,-1),l=c.filter(r=>!r.startsWith(`[`));return i(n,{children:[i(`div`,{class:`files-read`,tabIndex:0,children:[i(`pre`,{"aria-hidden":!0,children:l.map(r=>parseInt(r)).join(`
-`)}),i(`pre`,{children:e(l.map(r=>r.slice(r.indexOf(`	`)+1)).join(`
-`))})]}),i(s,{lines:c.slice(l.length)})]})}function o({call:a}){let o=a.result?.output??``,c=t(a)?.matches;return c?.length?i(n,{children:[i(`div`,{class:`files-found`,tabIndex:0,children:c.map(({path:r,line:t,text:a},o)=>i(n,{children:[r!==c[o-1]?.path&&i(`strong`,{children:e(r)}),i(`span`,{children:t}),i(`code`,{children:e(a.trim())})]}))}),i(s,{lines:o.split(`
-`).slice(c.length,-1)})]}):i(r,{text:o})}function s({lines:r}){return r.length>0?i(`p`,{class:`card-note`,children:r.join(` `)}):null}export{o as GrepCard,a as ReadCard};

@@ -1,0 +1,1 @@
+export{t as Logins}from"./Logins-B3Jztgbb.js";
