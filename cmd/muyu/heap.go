@@ -8,15 +8,29 @@ import (
 	"time"
 )
 
-// Most of Muyu's processes keep about 1 MB alive, and Go's default lets each
-// gather 4 MB before it collects. So they collect sooner while that is cheap,
-// and at Go's own pace while they allocate hard.
+// Most of Muyu's processes keep about 1 MB alive. Go's default lets each gather
+// 4 MB before it collects, which is wasteful in a task and too often in a flood
+// of events. So the collector's pace follows what it costs.
 const (
-	thriftyPercent, usualPercent = 50, 100
-	// The collector's share of one core, below and above which the pace changes.
-	cheap, costly = 0.01, 0.05
-	paceWindow    = 100 * time.Millisecond
+	thrifty, usual, lavish = 50, 100, 400 // as GOGC
+	// The collector's share of one core.
+	cheap, costly, crippling = 0.01, 0.05, 0.10
+	// smallHeap is the most that may be alive at the lavish pace, which takes five times as much.
+	smallHeap  = 8 << 20
+	paceWindow = 100 * time.Millisecond
 )
+
+func paceFor(percent int, share float64, live uint64) int {
+	switch {
+	case share < cheap:
+		return thrifty
+	case live > smallHeap && percent == lavish, share > costly && percent == thrifty:
+		return usual
+	case live <= smallHeap && share > crippling:
+		return lavish
+	}
+	return percent
+}
 
 // pacer looks at the collector's work after each of its cycles, so it costs an idle process nothing.
 type pacer struct {
@@ -29,8 +43,8 @@ type pacer struct {
 func paceHeap() {
 	runtime.MemProfileRate = 0 // NATS links the profiler, which turns its sampling on
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(thriftyPercent)
-		pacer{percent: thriftyPercent, since: time.Now()}.awaitCycle()
+		debug.SetGCPercent(thrifty)
+		pacer{percent: thrifty, since: time.Now()}.awaitCycle()
 	}
 }
 
@@ -38,24 +52,14 @@ func (p pacer) awaitCycle() { runtime.AddCleanup(new(*byte), pacer.adjust, p) }
 
 func (p pacer) adjust() {
 	if window := time.Since(p.since); window >= paceWindow {
-		total := []metrics.Sample{{Name: "/cpu/classes/gc/total:cpu-seconds"}}
-		metrics.Read(total)
-		next := pacer{since: time.Now(), spent: total[0].Value.Float64()}
-		next.percent = paceFor(p.percent, (next.spent-p.spent)/window.Seconds())
+		now := []metrics.Sample{{Name: "/cpu/classes/gc/total:cpu-seconds"}, {Name: "/gc/heap/live:bytes"}}
+		metrics.Read(now)
+		next := pacer{since: time.Now(), spent: now[0].Value.Float64()}
+		next.percent = paceFor(p.percent, (next.spent-p.spent)/window.Seconds(), now[1].Value.Uint64())
 		if next.percent != p.percent {
 			debug.SetGCPercent(next.percent)
 		}
 		p = next
 	}
 	p.awaitCycle()
-}
-
-func paceFor(percent int, share float64) int {
-	switch {
-	case share > costly:
-		return usualPercent
-	case share < cheap:
-		return thriftyPercent
-	}
-	return percent
 }
