@@ -21,7 +21,7 @@ import (
 func init() {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.checks", "150")
-	_ = flag.Set("rapid.steps", "80")
+	_ = flag.Set("rapid.steps", "120")
 }
 
 // world plays all that is around a session: people, the model, workers and crashes.
@@ -91,9 +91,23 @@ func (w *world) settle() Actions {
 
 func (w *world) command(events []event.Event, _ error) { w.store(events...) }
 
+// impossible ends a move that has nothing to act on. Rapid's own Skip fails a fuzzed play that keeps choosing one.
+type impossible struct{}
+
+func try(move func()) func(*rapid.T) {
+	return func(*rapid.T) {
+		defer func() {
+			if r := recover(); r != nil && r != (impossible{}) {
+				panic(r)
+			}
+		}()
+		move()
+	}
+}
+
 func pick[T any](w *world, from []T) T {
 	if len(from) == 0 {
-		w.Skip()
+		panic(impossible{})
 	}
 	return rapid.SampledFrom(from).Draw(w.T, "which")
 }
@@ -273,8 +287,7 @@ func anySession(t *rapid.T) {
 	w.store(event.New("start", "s", start))
 	actions := map[string]func(*rapid.T){"": func(*rapid.T) { w.check() }}
 	for name, move := range w.moves() {
-		actions[name] = func(*rapid.T) { move() }
-		actions["work, not "+name] = func(*rapid.T) { w.work() }
+		actions[name], actions["work, not "+name] = try(move), try(w.work)
 	}
 	t.Repeat(actions)
 	w.checkRecovery()
