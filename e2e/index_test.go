@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -65,10 +66,24 @@ func TestSearchIsRightWhateverBefallsItsIndex(t *testing.T) {
 		}
 	}
 
+	// So many words end a segment.
+	var filler strings.Builder
+	for i := range 150_000 {
+		fmt.Fprint(&filler, i, " ")
+	}
+	do(s, api.AppendEvents, api.AppendRequest{Events: []event.Event{event.New(event.NewID(), "other", event.MessageEdited{Body: event.Text{Text: filler.String()}})}})
+	add(3)
 	s.must(os.Remove(path))
 	s.must(os.Mkdir(path, 0o700))
 	check("when it cannot be opened")
 	s.must(os.Remove(path))
-	check("once it can be written again")
-	wantEqual(t, "it is stored", bytes.Contains(index(), []byte("needle")), true)
+
+	allow := func(bytes string) {
+		s.must(exec.Command(need(t, "prlimit"), fmt.Sprint("--pid=", s.service("ui").PID), "--fsize="+bytes+":").Run())
+	}
+	allow("100000")
+	check("on a full disk")
+	allow("unlimited")
+	check("once there is room")
+	wantEqual(t, "segments with the word", bytes.Count(index(), []byte("needle")), 2)
 }

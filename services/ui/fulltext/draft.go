@@ -18,7 +18,7 @@ const (
 type draft struct {
 	header
 	seed     maphash.Seed
-	numbers  map[uint64]uint32 // of the words, by their hashes; one draft in a billion has a collision
+	numbers  map[uint64]uint32 // of the words, by their hashes; under one draft in a billion has a collision
 	spelled  []byte            // the words by number, each after its length
 	text     []uint32          // the number of the word at each place
 	passages []byte
