@@ -180,7 +180,7 @@ func TestRemoteServers(t *testing.T) {
 	wantText(t, s.muyu("servers").stdout, "Unauthorized")
 
 	streamable.Store(mcp.NewStreamableHTTPHandler(server, nil)) // it has forgotten the session
-	eventually(t, "it is connected again", func() bool { return s.tool("mcp__web__echo", object{"text": "hi"}).Output == "hi" })
+	wantEqual(t, "in a new session", s.tool("mcp__web__echo", object{"text": "hi"}).Output, "hi")
 	s.down()
 }
 

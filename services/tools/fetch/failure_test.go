@@ -42,6 +42,8 @@ func troublesome(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, "half")
 	case "/deep":
 		serve("text/html", strings.Repeat("<div>", 100_000))(w, r)
+	case "/links":
+		serve("text/html; charset=utf-8", "<base href=/"+strings.Repeat("a", 100_000)+"/>"+strings.Repeat("<p><a href=x>x</a>", 400))(w, r)
 	case "/pdf":
 		serve("application/pdf", "%PDF-1.4 and no more")(w, r)
 	default:
@@ -69,6 +71,7 @@ func TestBadInputEndsWithItsCause(t *testing.T) {
 		{"http://site.example/brotli", "unsupported_encoding", `"br"`},
 		{"http://site.example/cut", "fetch_failed", "after 4 bytes"},
 		{"http://site.example/deep", "too_deep", "nested"},
+		{"http://site.example/links", "too_complex", "more than"},
 		{"http://site.example/pdf", "unreadable", "PDF"},
 	} {
 		result := f.run(t.Context(), api.Call{}, arguments{URL: c[0]})
