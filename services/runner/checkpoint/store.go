@@ -143,7 +143,7 @@ func (s *store) load(v *event.FileVersion) (*disk.File, error) {
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, errExpired
 	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the checkpoint store cannot be read (%s)", disk.Cause(err))
 	}
 	if size, err := s2.DecodedLen(packed); err == nil && size <= disk.MaxFile {
 		f.Content, _ = s2.Decode(nil, packed) // the hash tells
