@@ -111,7 +111,9 @@ func TestReadOnlyHomeIsExplained(t *testing.T) {
 	s.ok("run", "kept")
 	before := s.ok("events")
 	s.awaitGone()
-	remount := func(flags uintptr) { s.must(syscall.Mount("", string(s.home), "", syscall.MS_REMOUNT|syscall.MS_BIND|flags, "")) }
+	remount := func(flags uintptr) {
+		s.must(syscall.Mount("", string(s.home), "", syscall.MS_REMOUNT|syscall.MS_BIND|flags, ""))
+	}
 	remount(syscall.MS_RDONLY)
 	for _, command := range [][]string{{"run", "go"}, {"up", "--no-open"}, {"doctor"}} {
 		said := s.fails(command...)

@@ -45,7 +45,8 @@ func (s *stack) spoil(name string, how func([]byte) []byte) {
 // garble overwrites n bytes from where a text first is.
 func garble(text string, n int) func([]byte) []byte {
 	return func(file []byte) []byte {
-		copy(file[bytes.Index(file, []byte(text)):], bytes.Repeat([]byte{1}, n))
+		before, _, _ := bytes.Cut(file, []byte(text))
+		copy(file[len(before):], bytes.Repeat([]byte{1}, n))
 		return file
 	}
 }
