@@ -85,6 +85,8 @@ func bashJudge(t testing.TB) judge {
 
 func powerShellJudge(t testing.TB) judge {
 	ask := converse(t, "pwsh", "-NoProfile", "-Command", powerShellFinds)
+	ask(`{"script":"g"}` + "\n") // its start can take longer than the fuzzer allows for one input
+
 	bare := strings.NewReplacer(" ", "", "\t", "", "\n", `\n`).Replace // it joins "-a: b" into one element
 	return func(t *testing.T, script string) bool {
 		commands := parse("powershell", script)
