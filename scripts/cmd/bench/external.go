@@ -1,22 +1,47 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"log"
 	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
 )
 
-// runner gives a benchmark's figures at one size.
-type runner func(p plan, benchmark string, size size) ([]figure, error)
-
-// goBenchmark runs BenchmarkTargetNAME/INTERFACE/SIZEx in a package.
-func goBenchmark(pkg string) runner {
-	return func(_ plan, benchmark string, size size) ([]figure, error) {
+// goBenchmarks runs a package's BenchmarkTargetNAME/INTERFACE/SIZEx.
+func goBenchmarks(pkg string) *source {
+	return &source{func(_ plan, benchmarks []string, size size) ([]figure, error) {
 		return figuresOf(exec.Command("go", "test", pkg, "-run", "^$", "-timeout", "1h",
-			"-bench", fmt.Sprintf("^BenchmarkTarget%s$/./^%dx$", benchmark, size)))
-	}
+			"-bench", fmt.Sprintf("^BenchmarkTarget(%s)$/./^%dx$", strings.Join(benchmarks, "|"), size)))
+	}}
+}
+
+// browserBenchmarks needs Node and Chromium. One run gives both sizes.
+func browserBenchmarks() *source {
+	return &source{func(_ plan, _ []string, size size) ([]figure, error) {
+		if size != usual {
+			return nil, nil
+		}
+		return figuresOf(exec.Command("sh", "-c", "cd services/ui/web && npm ci --silent && npm run --silent bench"))
+	}}
+}
+
+// check is a guarantee, which a command shows by its success.
+func check(through string, args ...string) *source {
+	return &source{func(_ plan, benchmarks []string, size size) ([]figure, error) {
+		if size != usual {
+			return nil, nil
+		}
+		result := figure{benchmarks[0], through, usual, "failures", 0}
+		out, err := exec.Command(args[0], args[1:]...).CombinedOutput()
+		if err != nil || bytes.Contains(out, []byte("no tests to run")) {
+			result.value = 1
+		}
+		log.Printf("%s", out)
+		return []figure{result}, nil
+	}}
 }
 
 func figuresOf(cmd *exec.Cmd) ([]figure, error) {

@@ -37,8 +37,10 @@ func main() {
 		p.sizes = p.sizes[:1]
 	}
 	p.targets = slices.DeleteFunc(targets(), func(t target) bool { return !names.MatchString(t.name) })
-	if *model != "" { // these alone do not need a model that does as it is told
-		p.targets = slices.DeleteFunc(p.targets, func(t target) bool { return t.unit != timesFloor && t.benchmark != "Memory" })
+	if *model != "" { // the others need a model that does as it is told
+		p.targets = slices.DeleteFunc(p.targets, func(t target) bool {
+			return !slices.Contains([]string{"LongStep", "AutoStep", "Cold", "Attached", "Memory"}, t.benchmark)
+		})
 	}
 	if len(p.targets) == 0 {
 		log.Fatalf("no target's name matches %q; the names are in docs/performance.md", *only)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"slices"
 )
 
 // size is how many times the target's own size a run is.
@@ -20,20 +21,32 @@ type figure struct {
 	value     float64
 }
 
+// source runs some of its benchmarks at one size, together, since they may share a costly input.
+type source struct {
+	run func(p plan, benchmarks []string, size size) ([]figure, error)
+}
+
 // measure runs each benchmark once, however many targets read it. One that fails does not stop the others.
 func (p plan) measure() (figures []figure, err error) {
-	done := map[string]bool{}
+	var sources []*source
+	wanted := map[*source][]string{}
 	for _, t := range p.targets {
-		if done[t.benchmark] {
-			continue
+		for _, s := range t.sources {
+			if wanted[s] == nil {
+				sources = append(sources, s)
+			}
+			if !slices.Contains(wanted[s], t.benchmark) {
+				wanted[s] = append(wanted[s], t.benchmark)
+			}
 		}
-		done[t.benchmark] = true
-		for _, size := range p.sizes {
-			log.Printf("%s, %d ×", t.benchmark, size)
-			got, failed := t.run(p, t.benchmark, size)
+	}
+	for _, size := range p.sizes {
+		for _, s := range sources {
+			log.Printf("%v, %d ×", wanted[s], size)
+			got, failed := s.run(p, wanted[s], size)
 			figures = append(figures, got...)
 			if failed != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", t.benchmark, failed))
+				err = errors.Join(err, fmt.Errorf("%v: %w", wanted[s], failed))
 			}
 		}
 	}

@@ -29,8 +29,8 @@ func ways() []way { return []way{{"cli", (*rig).run}, {"http", (*rig).post}} }
 type trial func(b *rig, w way, size int) (map[string]float64, error)
 
 // through runs the trial for each way, in a home of its own.
-func (t trial) through(ways []way) runner {
-	return func(p plan, benchmark string, size size) (figures []figure, err error) {
+func (t trial) through(ways []way) *source {
+	return &source{func(p plan, benchmarks []string, size size) (figures []figure, err error) {
 		for _, w := range ways {
 			b, err := newRig(p)
 			if err != nil {
@@ -41,11 +41,11 @@ func (t trial) through(ways []way) runner {
 				return figures, err
 			}
 			for unit, value := range values {
-				figures = append(figures, figure{benchmark, w.name, size, unit, value})
+				figures = append(figures, figure{benchmarks[0], w.name, size, unit, value})
 			}
 		}
 		return figures, nil
-	}
+	}}
 }
 
 func median(times []time.Duration) float64 {
