@@ -35,7 +35,7 @@ func gitSettings(config string) (settings []setting) {
 			section = "?"
 		case bare == "" || bare[0] == '#' || bare[0] == ';':
 			key = ""
-		case bare[0] == '[' && bare[len(bare)-1] == ']' && strings.Trim(header, letters) == "" && !strings.ContainsAny(subsection, `]\`):
+		case bare[0] == '[' && bare[len(bare)-1] == ']' && strings.Trim(header, letters) == "" && !strings.ContainsAny(subsection, "]\\\x00"): // git ends a key at a NUL
 			section, key = header, ""
 		case strings.Trim(name, letters) == "":
 			key = section + "." + name

@@ -78,17 +78,17 @@ type keeper struct {
 	out        *json.Decoder
 }
 
-func needs(t testing.TB, available bool, what string) {
+func needsLandlock(t testing.TB, available bool) {
 	if !available && os.Getenv("CI") == "true" {
-		t.Fatal("needs " + what)
+		t.Fatal("needs Landlock")
 	} else if !available {
-		t.Skip("needs " + what)
+		t.Skip("needs Landlock")
 	}
 }
 
 // eachWay runs a test with namespaces and with Landlock alone.
 func eachWay(t *testing.T, test func(*keeper)) {
-	needs(t, landlockABI() >= abiRename, "Landlock")
+	needsLandlock(t, landlockABI() >= abiRename)
 	for name, namespaces := range map[string]bool{"namespaces": true, "landlock": false} {
 		t.Run(name, func(t *testing.T) {
 			if namespaces && !namespacesAllowed() {

@@ -42,7 +42,7 @@ func (p Policy) outsideSockets(writable []string) (cover []string, refused bool)
 		}
 	}
 	return slices.DeleteFunc(cover, func(path string) bool {
-		real, err := filepath.EvalSymlinks(path)
-		return err != nil || holder(slices.Concat(writable, nameServices()), real) != ""
+		target, err := filepath.EvalSymlinks(path)
+		return err != nil || holder(slices.Concat(writable, nameServices()), target) != ""
 	}), false
 }

@@ -122,14 +122,14 @@ func TestCommandsCannotSteerACache(t *testing.T) {
 	p := newPlace(t)
 	p.must(os.Symlink(p.at("work2"), p.at("work/cache")))
 	writable, err := For(p.cfg, p.at("work")).ready([]string{"GOCACHE=" + p.at("work/cache"), "npm_config_cache=" + p.at("user")})
-	needs(t, err == nil, "Landlock")
+	needsLandlock(t, err == nil)
 	if len(writable) != 2 {
 		t.Errorf("more than the workspace and its temporary folder: %q", writable)
 	}
 }
 
 func TestTerminal(t *testing.T) {
-	needs(t, landlockABI() >= abiRename, "Landlock")
+	needsLandlock(t, landlockABI() >= abiRename)
 	p := newPlace(t)
 	terminal, own, err := pty.Open()
 	p.must(err)
@@ -160,7 +160,7 @@ func inThisProcess(p *place) Policy {
 func BenchmarkTargetSandbox(b *testing.B) {
 	for scale, neighbours := range []int{500, 5000} {
 		b.Run([]string{"start/1x", "start/10x"}[scale], func(b *testing.B) {
-			needs(b, landlockABI() >= abiTruncate, "Landlock")
+			needsLandlock(b, landlockABI() >= abiTruncate)
 			// Not in the temporary folder, which on a shared machine is itself above the hidden paths.
 			user, _ := os.UserHomeDir()
 			p := newPlace(b)
