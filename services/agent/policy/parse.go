@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -18,7 +19,7 @@ const maxScript = 2000
 // loops or redirections to files, and nothing that shells read differently.
 func parse(shell, script string) [][]string {
 	unseen := func(r rune) bool { return !unicode.IsPrint(r) && r != '\n' && r != '\t' }
-	if len(script) > maxScript || strings.ContainsFunc(script, unseen) {
+	if len(script) > maxScript || !utf8.ValidString(script) || strings.ContainsFunc(script, unseen) {
 		return nil
 	}
 	switch shell {
