@@ -140,7 +140,7 @@ test.describe("in Chinese", () => {
     await openSession(page, stack);
     await say(page, "你好");
     (await model.next()).fail(401, "bad key");
-    await expect(page.locator(".note.bad")).toContainText(/^服务商不接受这个密钥.*key/);
+    await expect(page.locator(".note.bad")).toContainText(/^提供方不接受这个密钥.*key/);
   });
 });
 
