@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -74,6 +75,10 @@ func (r *Recorder) recoverWrite(w *workspace, note marker) {
 	_ = os.Remove(filepath.Join(filepath.Dir(path), disk.TempName(note.Call.Call)))
 	if f, _ := disk.Load(path); f != nil && disk.Hash(f.Content) == change.After.Hash {
 		r.confirm(w, note.Call, note.Changes)
+		return
+	}
+	for _, folder := range slices.Backward(note.Changes[:len(note.Changes)-1]) {
+		_ = syscall.Rmdir(disk.Path(note.Call.Cwd, folder.Path)) // it may not have been made, or be in use by now
 	}
 }
 
