@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -55,7 +56,21 @@ func processes() []entry {
 	return table
 }
 
+// execWait is how long a process may take to get through execve.
+const execWait = time.Second
+
+// environment waits for a process that is inside execve, where it has a program and as yet no environment.
 func environment(pid int) []byte {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ") // not ours, if it cannot be read
-	return data
+	dir := "/proc/" + strconv.Itoa(pid)
+	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+		arguments, _ := os.ReadFile(dir + "/cmdline")
+		data, err := os.ReadFile(dir + "/environ") // not ours, if it cannot be read
+		if len(data) > 0 || err != nil || time.Since(start) > execWait {
+			return data
+		}
+		after, _ := os.ReadFile(dir + "/cmdline")
+		if _, err := os.Readlink(dir + "/exe"); err != nil || len(arguments) > 0 && bytes.Equal(arguments, after) {
+			return nil // it has ended, is the kernel's, or really has none
+		}
+	}
 }

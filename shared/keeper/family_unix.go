@@ -58,9 +58,10 @@ func tagOf(pid int) string {
 	return ""
 }
 
-// sweep kills the processes whose tag matches, and their families.
+// sweep kills the processes whose tag matches, and their families. It takes two
+// empty looks to end, since one misses a child whose parent forks and exits meanwhile.
 func sweep(match func(tag string) bool) {
-	for start := time.Now(); time.Since(start) < KillLimit; time.Sleep(10 * time.Millisecond) {
+	for start, empty := time.Now(), 0; empty < 2 && time.Since(start) < KillLimit; {
 		table, tagged := processes(), map[int]bool{}
 		for _, e := range table {
 			tagged[e.pid] = match(tagOf(e.pid))
@@ -70,12 +71,14 @@ func sweep(match func(tag string) bool) {
 			ours, led := tagged[e.group]
 			return tagged[e.pid] && (ours || !led)
 		}))
-		if len(groups) == 0 {
-			return
+		if empty++; len(groups) == 0 {
+			continue
 		}
 		for _, group := range groups {
 			_ = syscall.Kill(group, syscall.SIGKILL) // it may have ended since
 		}
+		empty = 0
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 
