@@ -94,6 +94,9 @@ func (t Tool) Validator() (*jsonschema.Resolved, error) {
 	if _, err := json.Marshal(t.Schema); err != nil { // TOML has nan and inf
 		return nil, err
 	}
+	if err := checkRefs(t.Schema); err != nil {
+		return nil, err
+	}
 	var schema jsonschema.Schema
 	if err := json.Unmarshal(t.Spec("").Schema, &schema); err != nil {
 		return nil, err

@@ -96,9 +96,11 @@ func FuzzManifest(f *testing.F) {
 				t.Fatalf("%+v runs nothing", w)
 			}
 			for name, tool := range w.Tools {
-				if _, err := tool.Validator(); err != nil || !event.ValidName(m.ToolPrefix()+name) {
+				schema, err := tool.Validator()
+				if err != nil || !event.ValidName(m.ToolPrefix()+name) {
 					t.Fatalf("tool %q: %v", name, err)
 				}
+				_ = schema.Validate(map[string]any{"n": 1}) // it must end
 			}
 		}
 	})
