@@ -77,7 +77,7 @@ func targets() []target {
 		{"Checkpoint", "Whole scan of 50,000 unchanged files", "Checkpoint", checkpoint, "ms", 300, total},
 		{"HTML", "HTML to Markdown, median real page", "HTML", from(goBenchmarks("./services/tools/page"), e2e[0]), "ms", 8, total},
 		{"Proof", "Proof of work, worst case", "ProofOfWork", from(goBenchmarks("./services/adapter/deepseekweb/pow")), "ms", 45, total},
-		{"Paint", "Dashboard's first paint, gzipped", "DashboardPaint", browser, "KB", 150, each},
+		{"Paint", "Dashboard's first paint, gzipped", "DashboardSize", browser, "KB", 150, each},
 		{"Open", "Open a session of 5,000 messages", "DashboardOpen", browser, "ms", 1000, total},
 		{"Idle", "Idle stack", "Idle", e2e, "%-of-a-core", 0.5, each},
 
