@@ -130,6 +130,20 @@ test("a message whose answer was lost is kept over a reload, and cannot be doubl
   await expect(page.locator(".message, .reply")).toHaveText(["once", "One.", "next", "Two."]);
 });
 
+test("a first message whose answer was lost starts one session, even over a reload", async ({ page, start }) => {
+  await start({ script: [{ text: "One." }, { text: "Two." }] });
+  const started: string[] = [];
+  page.on("request", (request) => request.url().endsWith("/messages") && started.push(request.url()));
+  await page.route("**/messages", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await say(page, "once");
+  await expect(page.locator(".toast")).toContainText("not answering");
+  await page.reload();
+  await expect(composer(page)).toHaveValue("once");
+  await composer(page).press("Enter");
+  await expect(page.locator(".message, .reply")).toHaveText(["once", "One."]);
+  expect(started).toEqual([started[0], started[0]]);
+});
+
 test.describe("in Chinese", () => {
   test.use({ locale: "zh-CN" });
 

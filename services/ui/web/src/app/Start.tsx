@@ -15,6 +15,11 @@ import { FirstRun } from "./features";
 import { amend, navigate, route, sessionLink } from "./route";
 import "./start.css";
 
+async function digest(text: string) {
+  const words = new BigUint64Array(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text)), 0, 2);
+  return Array.from(words, (word) => word.toString(36)).join("");
+}
+
 export function Start({ list }: { list?: SessionList }) {
   // The choices are in the address, so that a draft comes back from a reload with them.
   const { query } = route.value;
@@ -46,7 +51,7 @@ export function Start({ list }: { list?: SessionList }) {
   async function start(message: Outgoing) {
     const { cwd } = await call("workspace.inspect", { cwd: folder });
     const key = JSON.stringify([cwd, chosen]);
-    const session = ids.get(key) ?? crypto.randomUUID();
+    const session = ids.get(key) ?? (await digest(message.id + key)); // the message keeps its id over a reload
     ids.set(key, session);
     await call("session.start", { session, cwd, ...chosen });
     await deliver(session, message);
