@@ -47,7 +47,11 @@ func processes() []entry {
 		}
 		// The name, in brackets, may hold anything. State, parent and group follow it.
 		stat, _ := os.ReadFile("/proc/" + file.Name() + "/stat")
-		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 2 {
+		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 20 {
+			// One that has ended and awaits its parent has no tag, and would make its group pass for a stranger's.
+			if threads, memory := string(fields[17]), string(fields[20]); memory == "0" && (threads == "1" || threads == "0") {
+				continue
+			}
 			parent, _ := strconv.Atoi(string(fields[1]))
 			group, _ := strconv.Atoi(string(fields[2]))
 			table = append(table, entry{pid, parent, group})
