@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
@@ -23,6 +24,7 @@ const maxBody = 16 << 20
 
 // Mount adds the routes of the operations that pick accepts. Each passes its request on over the bus.
 func (s *Server) Mount(conn *api.Conn, pick func(api.Spec) bool) {
+	faults := watchFaults(conn)
 	for _, op := range api.Specs() {
 		method, path, routed := strings.Cut(op.Route, " ")
 		if !routed || !pick(op) {
@@ -33,7 +35,7 @@ func (s *Server) Mount(conn *api.Conn, pick func(api.Spec) bool) {
 			if err != nil {
 				return err
 			}
-			reply, err := forward(c.Request().Context(), conn, &op, req)
+			reply, err := forward(c.Request().Context(), conn, &op, req, faults())
 			if err != nil {
 				return err
 			}
@@ -43,13 +45,30 @@ func (s *Server) Mount(conn *api.Conn, pick func(api.Spec) bool) {
 }
 
 // forward does not leave the caller of a change waiting while the log cannot take it.
-func forward(ctx context.Context, conn *api.Conn, op *api.Spec, req []byte) ([]byte, error) {
+func forward(ctx context.Context, conn *api.Conn, op *api.Spec, req []byte, fault context.Context) ([]byte, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	if op.Scope != api.Read {
-		defer api.OnFault(conn, func(fault *api.Error) { cancel(fault) })()
+		defer context.AfterFunc(fault, func() { cancel(context.Cause(fault)) })()
 	}
 	return op.Forward(ctx, conn, req)
+}
+
+// watchFaults subscribes once for all requests. Each call of next gives a context that the log's next fault ends.
+func watchFaults(conn *api.Conn) (next func() context.Context) {
+	var mu sync.Mutex
+	ctx, cancel := context.WithCancelCause(context.Background())
+	api.OnFault(conn, func(fault *api.Error) {
+		mu.Lock()
+		defer mu.Unlock()
+		cancel(fault)
+		ctx, cancel = context.WithCancelCause(context.Background())
+	})
+	return func() context.Context {
+		mu.Lock()
+		defer mu.Unlock()
+		return ctx
+	}
 }
 
 // Bind fills a request struct as the routes of operations do.
