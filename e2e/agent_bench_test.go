@@ -16,7 +16,7 @@ import (
 
 // echoes has the model ask for so many commands in each session. It decodes no request, which would cost more than the step.
 func echoes(s *stack, steps int) *stack {
-	s.model.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.model.serveAll(func(w http.ResponseWriter, r *http.Request) {
 		var body bytes.Buffer
 		body.Grow(int(max(0, r.ContentLength)) + bytes.MinRead)
 		_, _ = io.Copy(&body, r.Body)

@@ -44,7 +44,7 @@ func TestSessionChangesModel(t *testing.T) {
 
 func TestModelsAreListed(t *testing.T) {
 	s := withWork(newStack(t))
-	s.model.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.model.serveAll(func(w http.ResponseWriter, r *http.Request) {
 		wantEqual(t, "request", r.URL.Path+" "+r.Header.Get("Authorization"), "/v1/models Bearer "+modelKey)
 		fmt.Fprint(w, `{"data":[{"id":"b"},{"id":"a\u001b[2J"}]}`)
 	})

@@ -58,7 +58,7 @@ func TestFinishingTheTodosRingsTheFinale(t *testing.T) {
 func TestImagesGoOnlyToAModelThatTakesThem(t *testing.T) {
 	s := priced(newStack(t))
 	var sent []byte
-	s.model.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.model.serveAll(func(w http.ResponseWriter, r *http.Request) {
 		s.model.mu.Lock()
 		defer s.model.mu.Unlock()
 		sent, _ = io.ReadAll(r.Body)

@@ -28,6 +28,7 @@ type model struct {
 	mu       sync.Mutex
 	respond  func(request) reply
 	received []request
+	own      http.HandlerFunc // if set, it takes every request, unchecked
 }
 
 type request struct {
@@ -92,6 +93,12 @@ func newModel(t testing.TB) *model {
 	return m
 }
 
+func (m *model) serveAll(own http.HandlerFunc) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.own = own
+}
+
 // play answers each request with the next reply, and then with "done".
 func (m *model) play(replies ...reply) {
 	m.answer(func(request) reply {
@@ -127,6 +134,13 @@ func (m *model) lastRequest() request {
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	m.mu.Lock()
+	own := m.own
+	m.mu.Unlock()
+	if own != nil {
+		own(w, r)
+		return
+	}
 	if r.Header.Get("Authorization") != "Bearer "+modelKey {
 		refuse(http.StatusUnauthorized, "Your api key "+r.Header.Get("Authorization")+" is invalid")(w, r)
 		return

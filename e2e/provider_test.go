@@ -103,7 +103,7 @@ func TestProviderFaultIsExplainedAndTheMessageKept(t *testing.T) {
 
 func TestServerThatRefusesReasoningStillWorks(t *testing.T) {
 	s := newStack(t)
-	s.model.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.model.serveAll(func(w http.ResponseWriter, r *http.Request) {
 		var req request
 		s.must(req.read(r))
 		switch {
