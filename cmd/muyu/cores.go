@@ -5,17 +5,11 @@ import (
 	"runtime"
 )
 
-// useCores caps the cores of the process that args start. Each core costs a
+// useCores caps the cores of this process. Each core costs a
 // process memory and wake-ups, and only the runner's searches and scans gain
 // from many. A GOMAXPROCS of the user's own stays in charge.
-func useCores(args []string) {
-	most, role := 2, ""
-	if len(args) > 0 {
-		role = args[0]
-	}
-	if role == "serve" && len(args) > 1 {
-		role = args[1]
-	}
+func useCores(role string) {
+	most := 2
 	switch role {
 	case "runner":
 		return

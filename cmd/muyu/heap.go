@@ -5,7 +5,10 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"slices"
 	"time"
+
+	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
 )
 
 // Most of Muyu's processes keep about 1 MB alive. Go's default lets each gather
@@ -40,11 +43,15 @@ type pacer struct {
 }
 
 // paceHeap leaves a GOGC of the user's own in charge.
-func paceHeap() {
+func paceHeap(role string) {
 	runtime.MemProfileRate = 0 // NATS links the profiler, which turns its sampling on
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(thrifty)
-		pacer{percent: thrifty, since: time.Now()}.awaitCycle()
+		first := lavish // a short command is over before its first collection
+		if slices.Contains(append(supervisor.Services(), supervisor.Name, "keeper", "up", "app", "run"), role) {
+			first = thrifty
+		}
+		debug.SetGCPercent(first)
+		pacer{percent: first, since: time.Now()}.awaitCycle()
 	}
 }
 

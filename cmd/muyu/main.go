@@ -66,8 +66,9 @@ func (c exitCode) Error() string { return fmt.Sprint("exit status ", int(c)) }
 const exitInterrupted exitCode = 130
 
 func main() {
-	useCores(os.Args[1:])
-	paceHeap()
+	role := roleOf(os.Args[1:])
+	useCores(role)
+	paceHeap(role)
 	err := dispatch()
 	code, reported := errors.AsType[exitCode](err)
 	switch {
@@ -78,6 +79,17 @@ func main() {
 		fmt.Fprintln(os.Stderr, "muyu:", terminal.Text(err.Error()))
 		os.Exit(1)
 	}
+}
+
+// roleOf is the service or the command that args start.
+func roleOf(args []string) string {
+	switch {
+	case len(args) == 0 || args[0] == "--no-open":
+		return "up"
+	case args[0] == "serve" && len(args) > 1:
+		return args[1]
+	}
+	return args[0]
 }
 
 func dispatch() error {
