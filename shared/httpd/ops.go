@@ -35,7 +35,7 @@ func (s *Server) Mount(conn *api.Conn, pick func(api.Spec) bool) {
 			if err != nil {
 				return err
 			}
-			reply, err := forward(c.Request().Context(), conn, &op, req, faults())
+			reply, err := forward(c.Request().Context(), faults(), conn, &op, req)
 			if err != nil {
 				return err
 			}
@@ -45,7 +45,7 @@ func (s *Server) Mount(conn *api.Conn, pick func(api.Spec) bool) {
 }
 
 // forward does not leave the caller of a change waiting while the log cannot take it.
-func forward(ctx context.Context, conn *api.Conn, op *api.Spec, req []byte, fault context.Context) ([]byte, error) {
+func forward(ctx, fault context.Context, conn *api.Conn, op *api.Spec, req []byte) ([]byte, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	if op.Scope != api.Read {
