@@ -59,6 +59,8 @@ func (p *Projection[S]) Run(ctx context.Context) error {
 	err := p.follow(ctx)
 	if ctx.Err() != nil {
 		return nil
+	} else if api.Is(err, api.Damaged) { // it is the log's, whoever came upon it first
+		return err
 	}
 	return fmt.Errorf("projection %s: %w", p.fold.Name, err)
 }
