@@ -43,7 +43,7 @@ const (
 	CommitSubject = "muyu.commit"
 	HeadSubject   = "muyu.head"
 	FaultSubject  = "muyu.fault"
-	// PrevHeader is the seq before a message's first: in its session, or for a commit in the log.
+	// PrevHeader is a seq after which a message's events are the next: in their session, or for a commit in the log.
 	PrevHeader = "Muyu-Prev"
 	// BareHeader lists how many bytes of each event come before its body or blob.
 	BareHeader = "Muyu-Bare"

@@ -36,7 +36,7 @@ func Put(db *sql.DB, hash string, content []byte) error {
 // removing one makes SQLite move its neighbours, and leave copies of them behind.
 func Erase(db *sql.DB, session string) error {
 	_, err := db.Exec(`UPDATE blobs SET hash = NULL, chunk = x''
-		WHERE hash IN (SELECT blob FROM events WHERE session = ?1)
+		WHERE hash IN (SELECT blob FROM events WHERE seq IN (SELECT seq FROM places WHERE session = ?1))
 		AND NOT EXISTS (SELECT 1 FROM events WHERE blob = hash AND session != ?1)`, session)
 	return err
 }

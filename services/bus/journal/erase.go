@@ -16,7 +16,8 @@ func (t *tx) erase(e entry) (err error) {
 	switch e.payload.(type) {
 	case *event.SessionDeleted:
 		if err = blobs.Erase(t.writer, e.Session); err == nil {
-			_, err = t.writer.Exec(`UPDATE events SET body = NULL, blob = NULL WHERE session = ? AND coalesce(blob, body) IS NOT NULL;
+			_, err = t.writer.Exec(`UPDATE events SET body = NULL, blob = NULL
+				WHERE seq IN (SELECT seq FROM places WHERE session = ?) AND coalesce(blob, body) IS NOT NULL;
 				REPLACE INTO deleted VALUES (?, false)`, e.Session, e.Session)
 		}
 	case *event.SessionErased:

@@ -32,8 +32,10 @@ func (s *Store) look() (version int, err error) {
 	}
 	var head int64
 	switch err = s.readers.QueryRow(`PRAGMA user_version`).Scan(&version); {
-	case version > schemaVersion:
-		err = fmt.Errorf("it has format %d, %w, and this one reads up to %d; upgrade Muyu, or set another MUYU_HOME", version, ErrNewer, schemaVersion)
+	case version > format:
+		err = fmt.Errorf("it has format %d, %w, and this one reads up to %d; upgrade Muyu, or set another MUYU_HOME", version, ErrNewer, format)
+	case version < 0:
+		err = damage(fmt.Sprint("it claims format ", version))
 	case version != 0:
 		err = s.readers.QueryRow(`SELECT epoch, (SELECT ifnull(max(seq), 0) FROM events) FROM log`).Scan(&s.epoch, &head)
 	}
@@ -51,6 +53,9 @@ func Inspect(ctx context.Context, path string) (events int64, err error) {
 	if err == nil && version != 0 {
 		err = s.readAll(ctx)
 	}
+	if err == nil && version >= 2 {
+		err = s.checkFiled(ctx)
+	}
 	return s.head.Load(), explain(path, err)
 }
 
@@ -65,6 +70,17 @@ func (s *Store) readAll(ctx context.Context) error {
 		return err
 	}
 	return blobs.Verify(ctx, s.readers)
+}
+
+// checkFiled does for that table what SQLite does for an index.
+func (s *Store) checkFiled(ctx context.Context) error {
+	var whole bool
+	err := s.readers.QueryRowContext(ctx, `SELECT count(*) = (SELECT seq FROM last_filed) AND count(*) = count(events.seq)
+		FROM filed LEFT JOIN events USING (seq, session)`).Scan(&whole)
+	if err == nil && !whole {
+		return damage("its list of each session's events is wrong")
+	}
+	return err
 }
 
 // CheckPages reads every page of any database that no service has open.

@@ -28,10 +28,7 @@ type Journal struct {
 	writes chan *write
 	scrubs chan chan<- error
 	fault  atomic.Pointer[fault]
-
-	// Publishing copies a message, so these serve for all.
-	header nats.Header
-	lines  []byte
+	out    *publisher
 }
 
 // fault is the last failure. Those who have something to store try again well within a heartbeat.
@@ -48,7 +45,7 @@ type write struct {
 
 // Serve subscribes to the journal's operations. Writes wait for Run.
 func Serve(store *Store, conn *api.Conn, log *slog.Logger) *Journal {
-	j := &Journal{store: store, conn: conn, log: log, writes: make(chan *write, maxGroup), scrubs: make(chan chan<- error), header: nats.Header{}}
+	j := &Journal{store: store, conn: conn, log: log, writes: make(chan *write, maxGroup), scrubs: make(chan chan<- error), out: newPublisher(conn, store.head.Load())}
 	api.AppendEvents.Handle(conn, j.append)
 	api.ClaimCall.Handle(conn, j.claim)
 	api.FinishCall.Handle(conn, j.finish)
@@ -164,7 +161,7 @@ func (j *Journal) commit(group []*write) {
 	if err != nil {
 		j.report(err)
 	}
-	j.publish(rows)
+	j.out.publish(rows)
 	for _, w := range group {
 		if err != nil {
 			w.refusal = err

@@ -31,14 +31,18 @@ func (s *Store) read(_ context.Context, q api.Query) (api.Page, error) {
 	if q.Bare != "" {
 		rendered = `iif(` + among(q.Bare) + `, ` + bareLine + `, ` + line + `)`
 	}
-	query, args := `SELECT seq, `+rendered+` FROM events WHERE seq > ? AND seq <= ?`, []any{q.After, page.Scanned}
-	if q.Session != "" {
-		query, args = query+` AND session = ?`, append(args, q.Session)
-	}
+	filter := ` AND seq <= ?2`
 	if q.Type != "" {
-		query += ` AND ` + among(q.Type)
+		filter += ` AND ` + among(q.Type)
 	}
-	return s.fill(page, pageSize, query+` ORDER BY seq`, args...)
+	from := func(source string) string { return `SELECT seq, ` + rendered + ` FROM ` + source + filter }
+	if q.Session == "" {
+		return s.fill(page, pageSize, from(`events WHERE seq > ?1`)+` ORDER BY seq`, q.After, page.Scanned)
+	}
+	// SQLite merges these without sorting, and so stops with the page. The view `places` would give the second two lower bounds, of which it uses one.
+	filed := from(`filed CROSS JOIN events USING (seq, session) WHERE session = ?3 AND seq > ?1`)
+	since := from(`events WHERE session = ?3 AND seq > max(?1, (SELECT seq FROM last_filed))`)
+	return s.fill(page, pageSize, filed+` UNION ALL `+since+` ORDER BY 1`, q.After, page.Scanned, q.Session)
 }
 
 func (s *Store) pick(_ context.Context, req api.PickRequest) (api.Page, error) {
@@ -79,7 +83,7 @@ func (s *Store) measure(ctx context.Context, _ api.None) (api.LogSizes, error) {
 		var stretch map[string]int64
 		err := s.readers.QueryRow(`SELECT json_group_object(session, bytes) FROM (
 			SELECT session, sum(coalesce(octet_length(body), (SELECT size FROM blobs WHERE hash = blob AND start = 0), 0)) AS bytes
-			FROM events WHERE seq > ? AND seq <= ? GROUP BY +session)`, after, after+scanLimit).Scan(&found)
+			FROM events WHERE seq > ? AND seq <= ? GROUP BY session)`, after, after+scanLimit).Scan(&found)
 		if err := cmp.Or(err, json.Unmarshal(found, &stretch)); err != nil {
 			return sizes, err
 		}

@@ -4,9 +4,7 @@ package journal
 
 import (
 	"database/sql"
-	_ "embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -16,12 +14,6 @@ import (
 
 	"github.com/muyu-harness/muyu/shared/api"
 )
-
-// schemaVersion is stored as the database's user_version.
-const schemaVersion = 1
-
-//go:embed schema.sql
-var schema string
 
 // These render a row as the JSON that every reader gets. Its columns were checked on the way in.
 const (
@@ -74,7 +66,9 @@ func (s *Store) open() error {
 	options, setup := "&_journal_mode=WAL&_sync=FULL&_secure_delete=on", `PRAGMA fullfsync = on; PRAGMA journal_size_limit = 8388608;`
 	if version == 0 {
 		options += "&_auto_vacuum=full" // setting it is a write, even where it is set already
-		setup += fmt.Sprintf(`BEGIN; %s PRAGMA user_version = %d; COMMIT;`, schema, schemaVersion)
+	}
+	if version < format {
+		setup += upgrade(version)
 	}
 	if s.writer, err = sql.Open("sqlite3", dsn(s.path)+options); err != nil {
 		return err
@@ -109,8 +103,7 @@ func (s *Store) prepare() (err error) {
 		// RETURNING would make this several times slower, so the rows are read back together.
 		&s.insert: `INSERT OR IGNORE INTO events (id, time, type, v, session, data, blob, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6,
 			iif(EXISTS (SELECT 1 FROM deleted WHERE session = ?5), NULL, ?7), iif(EXISTS (SELECT 1 FROM deleted WHERE session = ?5), NULL, ?8))`,
-		&s.since: `SELECT seq, (SELECT ifnull(max(e.seq), 0) FROM events e WHERE e.session = events.session AND e.seq < events.seq),
-			session, type, concat(` + envelope + `), concat(` + ending + `) FROM events WHERE seq > ? ORDER BY seq`,
+		&s.since: `SELECT seq, session, type, concat(` + envelope + `), concat(` + ending + `) FROM events WHERE seq > ? ORDER BY seq`,
 	} {
 		if *stmt, err = s.writer.Prepare(query); err != nil {
 			return err

@@ -13,7 +13,7 @@ import (
 
 // stored is a new row.
 type stored struct {
-	seq, previous int64 // previous is within its session
+	seq           int64
 	session, kind string
 	bare, ending  string // its line, cut before the body or blob
 }
@@ -63,7 +63,7 @@ func (t *tx) added() (added []stored, err error) {
 	defer rows.Close()
 	added = make([]stored, 0, t.inserts)
 	for r := (&stored{}); rows.Next(); {
-		if err := rows.Scan(&r.seq, &r.previous, &r.session, &r.kind, &r.bare, &r.ending); err != nil {
+		if err := rows.Scan(&r.seq, &r.session, &r.kind, &r.bare, &r.ending); err != nil {
 			return nil, err
 		}
 		added = append(added, *r)
