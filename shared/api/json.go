@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"strconv"
 	"strings"
 
 	quick "github.com/segmentio/encoding/json"
@@ -17,9 +17,20 @@ import (
 // maxDepth is how deep encoding/json lets values nest.
 const maxDepth = 10_000
 
-// shallow is true if data cannot nest deeper than that. The quick decoder would follow any nesting to the stack's end.
-func shallow(data []byte) bool {
-	return len(data) <= maxDepth || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxDepth
+// checkDepth comes before decoding, which would follow any nesting to the stack's end.
+func checkDepth(data []byte) error {
+	if len(data) <= maxDepth || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxDepth {
+		return nil
+	}
+	return checkSyntax(data)
+}
+
+// checkSyntax has encoding/json's words, which name the fault and quote nothing around it.
+func checkSyntax(data []byte) error {
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &struct{}{})); ok {
+		return fmt.Errorf("not valid JSON: %w", syntax)
+	}
+	return nil
 }
 
 // DecodeStrict reads a JSON object into v. Its errors name the field that is
@@ -29,37 +40,33 @@ func DecodeStrict(data []byte, v any) error {
 	if len(data) == 0 {
 		return nil
 	}
-	if shallow(data) {
-		if rest, err := quick.Parse(data, v, quick.DisallowUnknownFields); err == nil && len(rest) == 0 {
-			return nil
-		}
+	if err := checkDepth(data); err != nil {
+		return err
 	}
-	// encoding/json has the last word, since it limits nesting and says more exactly what is wrong.
-	dec := json.NewDecoder(bytes.NewReader(data))
-	dec.DisallowUnknownFields()
-	err := dec.Decode(v)
-	wrongType, isWrongType := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
-	case isWrongType && wrongType.Field == "":
-		return fmt.Errorf("expected a JSON object, not a %s", wrongType.Value)
-	case isWrongType:
-		return inJSONTerms(wrongType)
-	case err != nil && strings.HasPrefix(err.Error(), "json: unknown field"):
-		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
-	case err != nil:
-		return fmt.Errorf("not valid JSON: %w", err)
-	case dec.InputOffset() < int64(len(data)):
-		return errors.New("not valid JSON: text follows the object")
+	rest, err := quick.Parse(data, v, quick.DisallowUnknownFields)
+	if err == nil && len(rest) == 0 {
+		return nil
 	}
-	return nil
+	return cmp.Or(checkSyntax(data), inJSONTerms(err))
 }
 
-// inJSONTerms words a field's wrong type without Go's names for types and for embedded structs.
-func inJSONTerms(err *json.UnmarshalTypeError) error {
-	field := strings.Join(slices.DeleteFunc(strings.Split(err.Field, "."), func(name string) bool { return name >= "A" && name < "a" }), ".")
+// inJSONTerms words what is wrong with well-formed JSON, without Go's names.
+func inJSONTerms(cause error) error {
+	err, wrongType := errors.AsType[*json.UnmarshalTypeError](cause)
+	if !wrongType {
+		return errors.New(strings.TrimPrefix(fmt.Sprint(cause), "json: "))
+	}
+	start, _ := strconv.Unquote(err.Value) // of the value, unless that overflows
+	if start == "" {
+		return fmt.Errorf("%q is out of range", err.Field)
+	}
+	found := cmp.Or(map[byte]string{'"': "string", '[': "array", '{': "object", 't': "boolean", 'f': "boolean"}[start[0]], "number")
+	if err.Field == "" {
+		return fmt.Errorf("expected a JSON object, not this %s", found)
+	}
 	kind := strings.TrimRight(err.Type.Kind().String(), "0123456789")
 	names := map[string]string{"slice": "array", "struct": "object", "map": "object", "int": "integer", "uint": "integer", "float": "number", "bool": "boolean"}
-	return fmt.Errorf("%q must be of type %s, not %s", field, cmp.Or(names[kind], kind), err.Value)
+	return fmt.Errorf("%q must be of type %s, not %s", err.Field, cmp.Or(names[kind], kind), found)
 }
 
 // encode and decodeReply call a type's own methods directly, because
@@ -77,8 +84,8 @@ func decodeReply(data []byte, reply any) error {
 	if u, ok := reply.(json.Unmarshaler); ok {
 		return u.UnmarshalJSON(data)
 	}
-	if !shallow(data) && !json.Valid(data) { // a user's program may have written it
-		return fmt.Errorf("the reply is not JSON, or nests over %d deep", maxDepth)
+	if err := checkDepth(data); err != nil { // a user's program may have written it
+		return fmt.Errorf("the reply is %w", err)
 	}
 	return event.Unmarshal(data, reply)
 }

@@ -2,11 +2,17 @@ package api
 
 import "testing"
 
-func TestWrongTypesAreNamedAsInJSON(t *testing.T) {
+func TestFaultsAreNamedAsInJSON(t *testing.T) {
 	for request, want := range map[string]string{
-		`{"images":1}`:      `"images" must be of type array, not number`,
-		`{"client":1}`:      `"client" must be of type string, not number`,
-		`{"max_steps":"x"}`: `"max_steps" must be of type integer, not string`,
+		`{"images":1}`:                       `"images" must be of type array, not number`,
+		`{"client":1}`:                       `"client" must be of type string, not number`,
+		`{"max_steps":"x"}`:                  `"max_steps" must be of type integer, not string`,
+		`{"images":[true]}`:                  `"images.0" must be of type string, not boolean`,
+		`{"max_steps":99999999999999999999}`: `"max_steps" is out of range`,
+		`[1]`:                                `expected a JSON object, not this array`,
+		`{"nope":1}`:                         `unknown field "nope"`,
+		`{"text":"secret",}`:                 `not valid JSON: invalid character '}' looking for beginning of object key string`,
+		`{} x`:                               `not valid JSON: invalid character 'x' after top-level value`,
 	} {
 		if err := DecodeStrict([]byte(request), &SendRequest{}); err == nil || err.Error() != want {
 			t.Errorf("%s: got %v, want %s", request, err, want)
