@@ -5,10 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"slices"
 	"time"
-
-	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
 )
 
 // Most of Muyu's processes keep about 1 MB alive. Go's default lets each gather
@@ -43,11 +40,11 @@ type pacer struct {
 }
 
 // paceHeap leaves a GOGC of the user's own in charge.
-func paceHeap(role string) {
+func paceHeap(lasting bool) {
 	runtime.MemProfileRate = 0 // NATS links the profiler, which turns its sampling on
 	if os.Getenv("GOGC") == "" {
 		first := lavish // a short command is over before its first collection
-		if slices.Contains(append(supervisor.Services(), supervisor.Name, "keeper", "up", "app", "run"), role) {
+		if lasting {
 			first = thrifty
 		}
 		debug.SetGCPercent(first)

@@ -7,14 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
-	"github.com/muyu-harness/muyu/services/runner"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/version"
 )
@@ -67,9 +64,12 @@ const exitInterrupted exitCode = 130
 
 func main() {
 	role := roleOf(os.Args[1:])
-	useCores(role)
-	paceHeap(role)
-	err := dispatch()
+	useCores(role.cores)
+	paceHeap(role.lasting)
+	if !role.homeless {
+		offerStacks()
+	}
+	err := role.run()
 	code, reported := errors.AsType[exitCode](err)
 	switch {
 	case err == nil:
@@ -81,30 +81,8 @@ func main() {
 	}
 }
 
-// roleOf is the service or the command that args start.
-func roleOf(args []string) string {
-	switch {
-	case len(args) == 0 || args[0] == "--no-open":
-		return "up"
-	case args[0] == "serve" && len(args) > 1:
-		return args[1]
-	}
-	return args[0]
-}
-
-func dispatch() error {
-	// Muyu's own children take no options, and the parser would cost each of them time and memory.
-	args := os.Args[1:]
-	if slices.Equal(args, []string{"keeper"}) {
-		return runner.Keep()
-	}
-	offerStacks()
-	switch {
-	case slices.Equal(args, []string{supervisor.Name}):
-		return supervisor.RunOnDemand(interruptible())
-	case len(args) == 2 && args[0] == "serve" && slices.Contains(supervisor.Services(), args[1]):
-		return serveCommand{Service: args[1]}.Run(interruptible())
-	}
+// runCommandLine parses args and runs their command.
+func runCommandLine(args []string) error {
 	parser := newParser()
 	if len(args) > 1 && args[0] == completeWord {
 		return printCompletions(parser.Model.Node, args[1:])
