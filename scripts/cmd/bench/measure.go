@@ -44,6 +44,9 @@ func (p plan) measure() (figures []figure, err error) {
 		for _, s := range sources {
 			log.Printf("%v, %d ×", wanted[s], size)
 			got, failed := s.run(p, wanted[s], size)
+			for _, f := range got { // so that a run which is cut short leaves something
+				log.Printf("  %s by %s: %.4g %s", f.benchmark, f.through, f.value, f.unit)
+			}
 			figures = append(figures, got...)
 			if failed != nil {
 				err = errors.Join(err, fmt.Errorf("%v: %w", wanted[s], failed))
