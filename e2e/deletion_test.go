@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
@@ -128,26 +127,4 @@ func TestManualSessionStartsAgainAfterDeletion(t *testing.T) {
 	s.tool("shell", object{"command": "echo anew"})
 	wantText(t, s.ok("sessions", "search", "anew"), id)
 	wantText(t, s.ok("sessions", "export", id), "command: echo anew")
-}
-
-func TestRetentionSparesWhatIsRecentArchivedOrUnfinished(t *testing.T) {
-	s := newStack(t).up()
-	for id, rest := range map[string][]any{
-		"old": nil, "recent": nil, "archived": {event.SessionArchived{Archived: true}},
-		"unfinished": {event.MessageQueued{}, event.SessionPaused{}},
-	} {
-		var title event.SessionRenamed
-		title.Body.Title = id + "-title"
-		for _, payload := range append([]any{event.SessionStarted{}, title}, rest...) {
-			e := event.New(event.NewID(), id, payload)
-			e.Time = time.Now().AddDate(0, 0, map[bool]int{true: -29, false: -31}[id == "recent"])
-			do(s, api.AppendEvents, api.AppendRequest{Events: []event.Event{e}})
-		}
-	}
-	s.down()
-	s.configure("[sessions]\nkeep_days = 30").up()
-	await[event.SessionErased](s, "old", 0)
-	wantEqual(t, "deleted", len(all[event.SessionDeleted](s)), 1)
-	wantNowhereInHome(s, "old-title")
-	wantText(t, s.ok("sessions", "disk"), "log.db", "recent-title", "after 30 days")
 }

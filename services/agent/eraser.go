@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -20,8 +19,7 @@ const (
 	// stopWait is how long a session's calls get to end. It is then deleted all the same.
 	stopWait = 10 * time.Second
 	// eraseRetry is the pause before a deletion that could not be completed is taken up again.
-	eraseRetry  = 30 * time.Second
-	expireEvery = time.Hour
+	eraseRetry = 30 * time.Second
 )
 
 // eraser takes each session from session.deleted, at which the journal erases its
@@ -133,51 +131,13 @@ func (e *eraser) subagentsOf(ctx context.Context, id string) (subagents []string
 
 // run takes up the deletions that a crash or a fault cut short, and applies the retention setting.
 func (e *eraser) run(ctx context.Context) error {
-	for started, expired := time.Now(), (time.Time{}); ; {
-		var err error
-		if e.cfg.Sessions.KeepDays > 0 && time.Since(expired) > expireEvery {
-			if err = e.expire(ctx, cautiousTime(started, time.Now(), time.Since(started)).AddDate(0, 0, -e.cfg.Sessions.KeepDays)); err == nil {
-				expired = time.Now()
-			}
-		}
-		if err = errors.Join(err, e.erase(ctx)); err != nil && ctx.Err() == nil {
+	r := e.startRetention()
+	for {
+		if err := errors.Join(r.apply(ctx), e.erase(ctx)); err != nil && ctx.Err() == nil {
 			e.cfg.Log.Warn("deletion not completed", "error", err)
 		}
 		if api.Sleep(ctx, eraseRetry) != nil {
 			return nil
 		}
 	}
-}
-
-// cautiousTime is the time by the clock or by the time that has elapsed, whichever
-// is earlier, so that a clock which jumps ahead makes no session old.
-func cautiousTime(started, now time.Time, elapsed time.Duration) time.Time {
-	return slices.MinFunc([]time.Time{now.UTC(), started.UTC().Add(elapsed)}, time.Time.Compare)
-}
-
-// expire deletes the sessions that are not archived, and in which nothing has happened since the cutoff.
-func (e *eraser) expire(ctx context.Context, cutoff time.Time) error {
-	list, err := api.ListSessions.Call(ctx, e.conn, api.ListRequest{Limit: math.MaxInt32})
-	if err != nil {
-		return err
-	}
-	running, err := api.ListJobs.Call(ctx, e.conn, api.JobQuery{})
-	if err != nil {
-		return err
-	}
-	for _, listed := range list.Sessions {
-		if !listed.Updated.Before(cutoff) || slices.ContainsFunc(running.Jobs, func(j api.Job) bool { return j.Session == listed.Session }) {
-			continue
-		}
-		_, err := e.decide(listed.Session, func(s *session.State) ([]event.Event, error) {
-			if s.Start == nil || !s.UnusedSince(cutoff) {
-				return nil, nil
-			}
-			return []event.Event{s.Remove()}, nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
