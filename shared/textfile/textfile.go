@@ -2,9 +2,9 @@
 package textfile
 
 import (
-	"bytes"
 	"fmt"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -36,4 +36,6 @@ func readUTF8(path string) ([]byte, error) {
 	return data, err
 }
 
-func withLF(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+func withLF(text []byte) []byte {
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+}

@@ -14,7 +14,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	path := filepath.Join(t.TempDir(), "file")
 	for saved, want := range map[string]string{
-		clean: clean, "\ufeff" + clean: clean, "木鱼\r\nfish\r\n": clean, utf16: clean,
+		clean: clean, "\ufeff" + clean: clean, "木鱼\r\nfish\r\n": clean, "木鱼\rfish\r": clean, utf16: clean,
 		"\xc4\xbe\xd3\xe3": "is not UTF-8", strings.Repeat("a", 1025): "is over 1 KiB",
 	} {
 		if err := os.WriteFile(path, []byte(saved), 0o600); err != nil {
