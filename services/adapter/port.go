@@ -92,6 +92,9 @@ func (p port) complete(c echo.Context) error {
 	case provider.Filtered:
 		return response.Finish(event.Reply{}, r.Usage, "content_filter")
 	default:
+		if c.Request().Context().Err() != nil { // or the client has left, and reads no answer
+			return response.Fail(&chat.Error{Status: http.StatusServiceUnavailable, Code: string(api.Unavailable), Message: "the adapter is stopping"})
+		}
 		e := m.explain(r)
 		return response.Fail(chat.Failed(r, e.message, e.retry != asFault))
 	}
