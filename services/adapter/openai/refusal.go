@@ -28,7 +28,8 @@ func refusal(status int, body []byte) provider.Result {
 	switch {
 	// Servers give an overflow any status, or none, so only its words tell.
 	case containsAny(string(body), "maximum context length", "context_length_exceeded", "exceed_context_size", "exceeds the available context size",
-		"context size has been exceeded", "exceeds the context window", "prompt is too long", "greater than the context length"),
+		"context size has been exceeded", "exceeds the context window", "prompt is too long", "greater than the context length",
+		"longer than the context length", "exceeds the context length"),
 		status == http.StatusRequestEntityTooLarge:
 		r.Outcome = provider.TooLong
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
