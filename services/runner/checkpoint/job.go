@@ -58,6 +58,7 @@ func (r *Recorder) catchUp(ctx context.Context, w *workspace) event.Gap {
 	if gap != "" {
 		return gap
 	}
+	r.recordSilent(w)
 	changes, _, _ := between.changes(w)
 	for i, c := range changes {
 		if left, ours := written[c.Path]; ours {

@@ -77,8 +77,8 @@ func (n *notifier) add(folder, name string) (ok, known bool) {
 // anywhere is the name of a folder that is mounted in two places.
 const anywhere = ""
 
-// drain tells of each folder in which something has happened, and reports whether those are all.
-func (n *notifier) drain(stir func(folder string)) (all bool) {
+// drain tells w of each folder in which something has happened, and reports whether those are all.
+func (n *notifier) drain(w *witness) (all bool) {
 	remounted, err := unix.Poll([]unix.PollFd{{Fd: int32(n.mounts), Events: unix.POLLPRI}}, 0)
 	all, n.scan = remounted == 0 && err == nil, n.scan+1
 	// A busy job may fill the queue as fast as it is read, so only what is there now is taken.
@@ -92,7 +92,7 @@ func (n *notifier) drain(stir func(folder string)) (all bool) {
 		for events := n.buffer[:size]; len(events) > 0; {
 			watch, mask := binary.NativeEndian.Uint32(events), binary.NativeEndian.Uint32(events[4:])
 			end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(events[12:])
-			all = n.hear(watch, mask, unix.ByteSliceToString(events[unix.SizeofInotifyEvent:end]), stir) && all
+			all = n.hear(watch, mask, unix.ByteSliceToString(events[unix.SizeofInotifyEvent:end]), w) && all
 			events = events[end:]
 		}
 	}
@@ -100,10 +100,13 @@ func (n *notifier) drain(stir func(folder string)) (all bool) {
 }
 
 // hear reports false for an event that may concern any folder.
-func (n *notifier) hear(watch, mask uint32, name string, stir func(folder string)) bool {
+func (n *notifier) hear(watch, mask uint32, name string, w *witness) bool {
 	folder, known := n.folders[watch]
 	if mask&unix.IN_IGNORED != 0 {
 		delete(n.folders, watch)
+	}
+	if known && mask != unix.IN_CLOSE_WRITE { // that tells only that there may have been a change, at any time
+		w.heard[path.Join(folder.name, name)] = true
 	}
 	switch {
 	case !known:
@@ -111,9 +114,9 @@ func (n *notifier) hear(watch, mask uint32, name string, stir func(folder string
 	case folder.name == anywhere, mask&unix.IN_ISDIR != 0 && mask&unix.IN_MOVE != 0, name == ".gitignore", name == ".ignore", name == ".git":
 		return false
 	case mask&unix.IN_ISDIR != 0:
-		stir(path.Join(folder.name, name))
+		w.stir(path.Join(folder.name, name))
 	default:
-		stir(folder.name)
+		w.stir(folder.name)
 	}
 	return true
 }

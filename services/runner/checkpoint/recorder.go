@@ -83,6 +83,7 @@ func (r *Recorder) Close() {
 	r.mu.Unlock()
 	defer time.AfterFunc(lastWord, r.cancel).Stop()
 	r.running.Wait()
+	r.settle()
 	r.unload(time.Now())
 	r.cancel()
 	r.store.close()
@@ -144,10 +145,18 @@ func (r *Recorder) unloadIdle() {
 	for {
 		select {
 		case now := <-ticker.C:
+			r.settle()
 			r.unload(now.Add(-idleTime))
 		case <-r.closing:
 			return
 		}
+	}
+}
+
+// settle finishes recording the calls that have ended.
+func (r *Recorder) settle() {
+	for _, w := range r.loaded() {
+		w.enqueue().do(func() { r.sweep(w) })
 	}
 }
 

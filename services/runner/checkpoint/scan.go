@@ -36,10 +36,11 @@ var (
 // scan is one look at a workspace.
 type scan struct {
 	*workspace
-	root  *os.Root
-	start time.Time
-	count atomic.Int64
-	only  map[string]bool // the folders that may have changed; nil if that is not known
+	root    *os.Root
+	start   time.Time
+	listing time.Duration
+	count   atomic.Int64
+	only    map[string]bool // the folders that may have changed; nil if that is not known
 
 	mu     sync.Mutex
 	found  map[string]*entry // what differs from the index, if only in its stamp
@@ -61,7 +62,7 @@ func (w *workspace) scan(ctx context.Context) event.Gap {
 			return gap
 		}
 	}
-	w.witness.end()
+	w.witness.end(s.only == nil, s.listing)
 	clear(w.written)
 	return ""
 }
@@ -75,6 +76,7 @@ func (s *scan) run(ctx context.Context) event.Gap {
 			s.only = nil
 			err = s.walk(ctx)
 		}
+		s.listing = time.Since(s.start)
 	} else {
 		w.index.scans++
 	}
@@ -265,10 +267,17 @@ func (s *scan) apply() {
 			s.found[path] = nil
 		}
 	}
+	silent := s.silent()
 	for path, e := range s.found {
 		if old := x.entries[path]; !old.same(e) {
 			x.due = true
-			for _, c := range s.open {
+			calls := s.open
+			if silent[path] {
+				if calls = s.authors(e); len(calls) == 0 && old.gap+e.gap == "" {
+					s.strays = append(s.strays, event.FileChange{Path: path, Before: old.version(), After: e.version()})
+				}
+			}
+			for _, c := range calls {
 				if _, known := c.before[path]; !known {
 					c.before[path] = old
 				}

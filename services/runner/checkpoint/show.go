@@ -70,7 +70,11 @@ func (r *Recorder) show(ctx context.Context, req api.ChangesRequest) (api.Change
 	}
 	defer r.leave(w)
 	var h *history
-	if w.enqueue().do(func() { h, err = r.settledHistory(w, req.Session) }); err != nil {
+	w.enqueue().do(func() {
+		r.sweep(w)
+		h, err = r.settledHistory(w, req.Session)
+	})
+	if err != nil {
 		return reply, err
 	}
 	files := map[string][]stepChange{}

@@ -129,9 +129,11 @@ func (r *Recorder) erase(_ context.Context, req api.SessionRef) (api.None, error
 		return api.None{}, err
 	}
 	defer r.running.Done()
+	its := func(call api.Call) bool { return call.Session == req.Session || call.Root == req.Session }
 	for _, w := range r.loaded() {
 		w.enqueue().do(func() { // the scan after its last call may still be under way
-			w.jobs = slices.DeleteFunc(w.jobs, func(job api.Call) bool { return job.Session == req.Session || job.Root == req.Session })
+			w.jobs = slices.DeleteFunc(w.jobs, its)
+			w.unswept = slices.DeleteFunc(w.unswept, func(c *watch) bool { return its(c.call) })
 		})
 	}
 	r.markers.remove(callsMarker(req.Session))

@@ -34,6 +34,7 @@ func (r *Recorder) undoInTurn(w *workspace, req api.UndoRequest, redo bool) (rep
 		return reply, api.Errorf(api.Conflict, "the session's folder %s cannot be used: %s; if it was moved, move it back, and if it was deleted, make an empty one",
 			w.folder, disk.Cause(err))
 	}
+	r.sweep(w)
 	if req.Job = req.Job && !redo; req.Job {
 		r.catchUp(r.ctx, w)
 	}

@@ -26,7 +26,7 @@ type watch struct {
 	start, end time.Time
 	gap        event.Gap         // why nothing can be captured
 	before     map[string]*entry // what the paths that have changed held at its start
-	uncertain  bool              // guarded by the Recorder's lock
+	uncertain  bool              // guarded by the Recorder's lock while it is open
 	// These are for a call that an earlier runner left.
 	recovered, killed bool
 }
@@ -124,6 +124,7 @@ func (r *Recorder) finish(w *workspace, c *watch) {
 	var record event.CheckpointRecorded
 	var later []event.FileChange
 	if c.gap == "" {
+		r.recordSilent(w)
 		record.Body.Changes, later, record.Body.Missed = c.changes(w)
 		r.guardNewRepositories(w, c)
 	}
@@ -143,6 +144,9 @@ func (r *Recorder) finish(w *workspace, c *watch) {
 	if c.gap == "" && r.ctx.Err() == nil {
 		r.recordMeanwhile(w, later)
 		w.save()
+		if w.witness.relied {
+			c.call.Args, c.before, w.unswept = nil, map[string]*entry{}, append(w.unswept, c)
+		}
 	}
 }
 

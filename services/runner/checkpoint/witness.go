@@ -9,19 +9,22 @@ import (
 const (
 	// witnessFrom is the number of entries below which a whole scan costs too little to spend the user's watches on.
 	witnessFrom = 200
-	// witnessFor is the longest pause after which a scan relies on the witness. No system tells of a change through
-	// a memory map that stays open, or through a hard link that has just been made elsewhere.
-	witnessFor = time.Minute
+	// After a whole scan, others rely on the witness for trustTimes as long as its listing took, and at most for
+	// longestTrust. So a silent write is soon taken in, before a command can build on it, for 1% of the time.
+	trustTimes, longestTrust = 100, time.Minute
 )
 
 // witness knows which folders may have changed since the last scan, where the system can tell, so that a scan enters no others.
 type witness struct {
-	notifier *notifier // nil if there is none
-	began    time.Time
-	sure     bool // the last scan succeeded, and all that it did not watch is in stirred
+	notifier *notifier       // nil if there is none
+	until    time.Time       // when a whole scan is due
+	sure     bool            // the last scan succeeded, and all that it did not watch is in stirred
+	relied   bool            // the last scan that succeeded was not a whole one
+	heard    map[string]bool // the paths that it was told had changed when this scan began
 
-	mu      sync.Mutex
-	stirred map[string]bool // by path from the top, and all the folders above them
+	mu        sync.Mutex
+	stirred   map[string]bool // by path from the top, and all the folders above them
+	unwatched map[string]bool // the folders that this scan could not watch
 }
 
 // begin returns the folders that a scan must enter, or nil for all.
@@ -32,9 +35,10 @@ func (w *witness) begin(folder string, entries int) map[string]bool {
 	if w.notifier == nil {
 		return nil
 	}
-	sure := w.notifier.drain(w.stir) && w.sure && time.Since(w.began) < witnessFor
+	w.heard = map[string]bool{}
+	sure := w.notifier.drain(w) && w.sure && time.Now().Before(w.until)
 	stirred := w.stirred
-	w.stirred, w.sure, w.began = map[string]bool{}, false, time.Now()
+	w.stirred, w.unwatched, w.sure = map[string]bool{}, map[string]bool{}, false
 	// The top is watched first, since another folder may have taken its place.
 	if known := w.watch(folder, "."); !sure || !known {
 		return nil
@@ -42,8 +46,12 @@ func (w *witness) begin(folder string, entries int) map[string]bool {
 	return stirred
 }
 
-// end follows a scan that brought the index up to date.
-func (w *witness) end() { w.sure = w.notifier != nil }
+// end follows a scan that brought the index up to date, and took so long to list its folders.
+func (w *witness) end(whole bool, listing time.Duration) {
+	if w.sure, w.relied, w.heard = w.notifier != nil, !whole, nil; whole {
+		w.until = time.Now().Add(min(trustTimes*listing, longestTrust))
+	}
+}
 
 // forget makes the next scan a whole one.
 func (w *witness) forget() { w.sure = false }
@@ -56,6 +64,9 @@ func (w *witness) watch(folder, name string) (known bool) {
 	ok, known := w.notifier.add(folder, name)
 	if !ok {
 		w.stir(name)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.unwatched[name] = true
 	}
 	return known
 }

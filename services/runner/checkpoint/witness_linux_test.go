@@ -1,13 +1,17 @@
 package checkpoint
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/muyu-harness/muyu/services/runner/disk"
 )
 
 func TestAWitnessedScanFindsWhatAWholeOneDoes(t *testing.T) {
@@ -46,6 +50,7 @@ func TestAWitnessedScanFindsWhatAWholeOneDoes(t *testing.T) {
 				}[rapid.IntRange(0, 7).Draw(t, "how")]()
 			}
 			whole.witness.forget()
+			witnessed.witness.until = time.Now().Add(time.Hour)
 			if gap := witnessed.scan(r.ctx) + whole.scan(r.ctx); gap != "" || len(witnessed.index.entries) != len(whole.index.entries) {
 				t.Fatalf("gap %q, %d entries of %d", gap, len(witnessed.index.entries), len(whole.index.entries))
 			}
@@ -62,7 +67,23 @@ func TestAWitnessedScanFindsWhatAWholeOneDoes(t *testing.T) {
 	}
 	witnessed.scan(r.ctx)
 	scans := witnessed.index.scans
+	witnessed.witness.until = time.Now().Add(time.Hour)
 	if witnessed.scan(r.ctx); witnessed.index.scans != scans {
 		t.Error("a folder in which nothing happened was listed")
+	}
+}
+
+func TestStepAfterStepDoesNotPutOffAWholeScan(t *testing.T) {
+	dir, name := tree(t, witnessFrom), "p0/q0/file0.go"
+	r, call := idleCall(t, dir)
+	call()
+	w, link := r.workspaces[dir], filepath.Join(t.TempDir(), "link")
+	if err := errors.Join(os.Link(filepath.Join(dir, name), link), os.WriteFile(link, []byte("mine"), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(2 * longestTrust); w.index.entries[name].hash != disk.Hash([]byte("mine")); time.Sleep(time.Millisecond) {
+		if gap := w.scan(t.Context()); gap != "" || time.Now().After(deadline) {
+			t.Fatalf("the write was not found; gap %q", gap)
+		}
 	}
 }

@@ -33,6 +33,8 @@ type workspace struct {
 	skips   func(path string) bool // hidden, for paths in the folder
 	retry   time.Time              // the folder was crowded, and is left alone until then
 	open    []*watch               // the calls between their two scans
+	unswept []*watch               // the calls that have ended since the last whole scan
+	strays  []event.FileChange     // the silent writes, just found, that no call made
 	marked  map[string]bool        // the sessions that have a marker
 	tasks   map[string]api.Call    // by subagent; see stepOf
 	witness witness
