@@ -8,6 +8,7 @@ package checkpoint
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -153,22 +154,30 @@ func (r *Recorder) unloadIdle() {
 	}
 }
 
-// settle finishes recording the calls that have ended.
+// settle finishes recording the calls that have ended, and lets go of them: a folder may be in use for ever, as a schedule's is.
 func (r *Recorder) settle() {
 	for _, w := range r.loaded() {
-		w.enqueue().do(func() { r.sweep(w) })
+		w.enqueue().do(func() {
+			r.sweep(w)
+			for session := range w.marked {
+				if !slices.ContainsFunc(w.open, func(c *watch) bool { return c.call.Session == session }) {
+					r.done(callsMarker(session))
+					delete(w.marked, session)
+				}
+			}
+			if clear(w.tasks); len(w.jobs) == 0 {
+				clear(w.written)
+			}
+		})
 	}
 }
 
-// unload forgets the workspaces that nobody has used since then. Their calls are all recorded, unless the work was cut short.
+// unload forgets the workspaces that nobody has used since then. They must have been settled.
 func (r *Recorder) unload(since time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for folder, w := range r.workspaces {
-		if w.users == 0 && !w.used.After(since) && r.ctx.Err() == nil {
-			for session := range w.marked {
-				r.markers.remove(callsMarker(session))
-			}
+		if w.users == 0 && !w.used.After(since) {
 			w.witness.close()
 			delete(r.workspaces, folder)
 		}

@@ -63,6 +63,22 @@ func TestACallThatChangesNothingWritesNothing(t *testing.T) {
 	}
 }
 
+func TestAFolderInUseKeepsNothingOfSessionsThatHaveGone(t *testing.T) {
+	dir := tree(t, 1)
+	r, call := idleCall(t, dir)
+	call()
+	w := r.workspaces[dir]
+	busy, _ := r.begin(t.Context(), w, api.Call{Session: "busy", Cwd: dir})
+	defer r.close(w, busy)
+	w.tasks["subagent"] = api.Call{}
+	r.touch(w, []event.FileChange{{Path: "written"}})
+	r.settle()
+	left := r.markers.list()[dir]
+	if len(left) != 1 || left[0].Call.Session != "busy" || len(w.marked) != 1 || len(w.tasks)+len(w.written) > 0 {
+		t.Errorf("markers %v, of %v; tasks %v; written %v", left, w.marked, w.tasks, w.written)
+	}
+}
+
 func TestAChangeWithinOneTickOfTheClockIsFound(t *testing.T) {
 	dir := tree(t, 1)
 	r, call := idleCall(t, dir)
