@@ -18,11 +18,13 @@ type markers string
 const (
 	callsKind = ".calls" // the session has run commands, from Call on
 	writeKind = ".write" // Call is about to make Changes
+	guestKind = ".guest" // Call is among those commands, though another service runs it
 	undoKind  = ".undo"  // the session has an undo under way
 )
 
 func callsMarker(session string) string { return session + callsKind }
 func writeMarker(call string) string    { return call + writeKind }
+func guestMarker(call string) string    { return call + guestKind }
 func undoMarker(session string) string  { return session + undoKind }
 
 type marker struct {

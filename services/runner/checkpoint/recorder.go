@@ -40,7 +40,8 @@ type Recorder struct {
 
 	mu         sync.Mutex
 	workspaces map[string]*workspace
-	watches    map[*watch]bool // the open calls of all workspaces
+	watches    map[*watch]bool  // the open calls of all workspaces
+	guests     map[string]guest // by call
 }
 
 func newRecorder(cfg config.Config, conn *api.Conn, jobs Jobs) *Recorder {
@@ -49,7 +50,7 @@ func newRecorder(cfg config.Config, conn *api.Conn, jobs Jobs) *Recorder {
 		cfg: cfg, conn: conn, jobs: jobs, watched: map[string]bool{}, closing: make(chan struct{}),
 		store:      &store{path: filepath.Join(folder, "store.db"), limit: cfg.Undo.StoreMB << 20},
 		markers:    markers(filepath.Join(folder, "pending")),
-		workspaces: map[string]*workspace{}, watches: map[*watch]bool{},
+		workspaces: map[string]*workspace{}, watches: map[*watch]bool{}, guests: map[string]guest{},
 	}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	return r
@@ -73,6 +74,8 @@ func Start(ctx context.Context, cfg config.Config, conn *api.Conn, tools []tool.
 	api.ShowChanges.Handle(conn, r.show)
 	api.UndoStep.Handle(conn, func(ctx context.Context, req api.UndoRequest) (api.UndoReply, error) { return r.undo(ctx, req, false) })
 	api.RedoStep.Handle(conn, func(ctx context.Context, req api.UndoRequest) (api.UndoReply, error) { return r.undo(ctx, req, true) })
+	api.BeginChanges.Handle(conn, r.beginGuest)
+	api.EndChanges.Handle(conn, r.endGuest)
 	api.EraseCheckpoints.Handle(conn, r.erase)
 	return r, watched, nil
 }

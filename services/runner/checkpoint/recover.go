@@ -43,7 +43,7 @@ func (r *Recorder) recoverIn(w *workspace, notes []marker, head int64) error {
 		case writeKind:
 			r.recoverWrite(w, note)
 		case callsKind:
-			found, err := r.lastCalls(note, head)
+			found, err := r.lastCalls(note, notes, head)
 			if err != nil {
 				return err
 			}
@@ -84,15 +84,16 @@ func (r *Recorder) recoverWrite(w *workspace, note marker) {
 
 // lastCalls returns the session's calls that may have changes with no checkpoint: those that
 // the runner died in, and the last that it finished, whose scan may not have been done.
-func (r *Recorder) lastCalls(note marker, head int64) ([]*watch, error) {
+func (r *Recorder) lastCalls(note marker, all []marker, head int64) ([]*watch, error) {
 	var calls []*watch
 	steps := numbering{}
 	err := r.fold(r.ctx, note.Call.Session, "model.replied,tool.*,checkpoint.recorded", func(e event.Event, payload any) {
 		steps.apply(payload)
 		switch p := payload.(type) {
 		case *event.ToolStarted:
+			guest := slices.ContainsFunc(all, func(m marker) bool { return m.name == guestMarker(p.Call) })
 			// A claim from after the head is this runner's own.
-			if r.watched[p.Tool] && steps[p.Call].Step >= note.Call.Step && e.Seq <= head {
+			if (r.watched[p.Tool] || guest) && steps[p.Call].Step >= note.Call.Step && e.Seq <= head {
 				c := &watch{call: note.Call, start: e.Time, before: map[string]*entry{}, recovered: true, killed: true}
 				c.call.Call, c.call.Tool, c.call.Step = p.Call, p.Tool, steps[p.Call].Step
 				if c.end = note.touched; c.end.Before(e.Time) {

@@ -17,6 +17,7 @@ import (
 type Set struct {
 	ctx   context.Context
 	cfg   config.Config
+	conn  *api.Conn
 	shelf *tool.Shelf
 
 	mu      sync.Mutex
@@ -25,7 +26,7 @@ type Set struct {
 
 // NewSet returns an empty set, whose sources stop when ctx ends. The caller must call Serve.
 func NewSet(ctx context.Context, cfg config.Config, conn *api.Conn) *Set {
-	return &Set{ctx: ctx, cfg: cfg, shelf: tool.NewShelf(ctx, conn, cfg.Log, api.Announcement{Worker: "sources"})}
+	return &Set{ctx: ctx, cfg: cfg, conn: conn, shelf: tool.NewShelf(ctx, conn, cfg.Log, api.Announcement{Worker: "sources"})}
 }
 
 // Serve returns once the set's context has ended and its calls have stopped.
@@ -98,7 +99,9 @@ func (s *Set) restock() {
 	var tools []tool.Tool
 	for _, source := range s.sources {
 		offered, _ := source.offer()
-		tools = append(tools, offered...)
+		for _, t := range offered {
+			tools = append(tools, s.undoable(t))
+		}
 	}
 	s.shelf.Stock(tools)
 }
