@@ -28,6 +28,15 @@ type call struct {
 
 func (c *call) args() json.RawMessage { return json.RawMessage(c.Arguments) }
 
+// maxNesting leaves room for what carries a call's arguments, within the levels that encoding/json reads.
+const maxNesting, jsonNesting = 9900, 10_000
+
+func (c *call) tooDeep() bool {
+	const room = jsonNesting - maxNesting
+	return strings.Count(c.Arguments, "[")+strings.Count(c.Arguments, "{") > maxNesting &&
+		!json.Valid([]byte(strings.Repeat("[", room)+c.Arguments+strings.Repeat("]", room)))
+}
+
 // call finds an open call. For any other id it returns one that belongs to nothing.
 func (s *State) call(id string) *call {
 	is := func(c *call) bool { return c.Call == id }
@@ -89,6 +98,8 @@ func (s *State) advanceCalls(a *Actions, t *turn, facts Facts) {
 		case s.settle(a, c, t.interrupted), blocked, alone && busy:
 		case i < 0:
 			a.add(s.result(c, event.Failed, "no_tool", wording("no_tool", c.Tool, s.toolNames())))
+		case c.tooDeep():
+			a.add(s.result(c, event.Failed, "bad_arguments", wording("too_deep", maxNesting)))
 		default:
 			s.admit(a, c, s.Start.Body.Tools[i], facts)
 		}
