@@ -58,6 +58,14 @@ func (a *agent) checkTool(ctx context.Context, name string) error {
 	return err
 }
 
+const manualPrefix = "manual-"
+
+// isFoldersOwn reports whether an id is one that manualSession gives.
+func isFoldersOwn(session string) bool {
+	project, ok := strings.CutPrefix(session, manualPrefix)
+	return ok && len(project) == len(event.ProjectID("")) && strings.Trim(project, "0123456789abcdef") == ""
+}
+
 // manualSession returns the one session that holds a folder's direct calls.
 func (a *agent) manualSession(ctx context.Context, cwd string) (string, error) {
 	workspace, err := api.InspectWorkspace.Call(ctx, a.conn, api.FolderRef{Cwd: cwd})
@@ -66,7 +74,7 @@ func (a *agent) manualSession(ctx context.Context, cwd string) (string, error) {
 	}
 	start := startIn(workspace, event.Full)
 	start.Manual = true
-	id := "manual-" + start.Project
+	id := manualPrefix + start.Project
 	return id, a.create(id, start)
 }
 

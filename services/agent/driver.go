@@ -162,7 +162,11 @@ func (d *driver) wait(ctx context.Context, idle bool) (bool, error) {
 }
 
 func (d *driver) follow(ctx context.Context) error {
-	f, err := eventlog.Follow(d.conn, api.Query{Session: d.state.ID})
+	q := api.Query{Session: d.state.ID}
+	if isFoldersOwn(q.Session) { // it grows for ever, and no model reads its results
+		q.Bare = event.TypeToolFinished
+	}
+	f, err := eventlog.Follow(d.conn, q)
 	if err != nil {
 		return err
 	}

@@ -80,6 +80,9 @@ func (a *agent) create(id string, start event.SessionStarted) error {
 }
 
 func (a *agent) startSession(ctx context.Context, req api.StartRequest) (api.SessionRef, error) {
+	if isFoldersOwn(req.Session) {
+		return api.SessionRef{}, api.Errorf(api.Invalid, "the id %s is kept for a folder's direct tool calls; choose another", req.Session)
+	}
 	start, err := a.prepare(ctx, req)
 	if err != nil {
 		return api.SessionRef{}, err
