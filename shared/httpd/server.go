@@ -15,6 +15,9 @@ import (
 	"github.com/muyu-harness/muyu/shared/config"
 )
 
+// stopGrace is how long the requests in flight get to say that the service is stopping.
+const stopGrace = time.Second
+
 // Server is one service's port.
 type Server struct {
 	// Failure makes the body of an error response. It may be replaced before Serve.
@@ -74,10 +77,18 @@ func (s *Server) Serve(ctx context.Context) error {
 		Handler: s.echo, ReadHeaderTimeout: 10 * time.Second, MaxHeaderBytes: 64 << 10,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+	served := make(chan error, 1)
+	go func() { served <- server.Serve(s.listener) }()
+	select {
+	case err := <-served:
 		return err
+	case <-ctx.Done():
 	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopGrace)
+	defer cancel()
+	_ = server.Shutdown(grace) // a client that is still sending, or does not read, is cut off
+	_ = server.Close()
+	<-served
 	return nil
 }
 
