@@ -66,6 +66,22 @@ type AppendRequest struct {
 	Epoch  int64         `json:"epoch,omitempty"`
 }
 
+// MarshalJSON makes room once, since a batch may be a whole conversation.
+func (r AppendRequest) MarshalJSON() ([]byte, error) {
+	size := 64
+	for _, e := range r.Events {
+		size += len(e.Data) + len(e.Body) + 512
+	}
+	data := append(make([]byte, 0, size), `{"events":[`...)
+	for i, e := range r.Events {
+		if i > 0 {
+			data = append(data, ',')
+		}
+		data = append(data, event.JSON(e)...)
+	}
+	return append(data, fmt.Sprintf(`],"epoch":%d}`, r.Epoch)...), nil
+}
+
 // AppendReply has one entry for each event of the batch.
 type AppendReply struct {
 	Events []Appended `json:"events"`
