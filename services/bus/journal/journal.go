@@ -14,18 +14,15 @@ import (
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
-const (
-	// heartbeat is the longest that a follower stays unaware of a lost last event.
-	heartbeat = 2 * time.Second
-	maxGroup  = 512
-)
+// heartbeat is the longest that a follower stays unaware of a lost last event.
+const heartbeat = 2 * time.Second
 
 // Journal serves a Store on the bus, as an ordinary client.
 type Journal struct {
 	store  *Store
 	conn   *api.Conn
 	log    *slog.Logger
-	writes chan *write
+	queue  grouping
 	scrubs chan chan<- error
 	fault  atomic.Pointer[fault]
 	out    *publisher
@@ -45,7 +42,7 @@ type write struct {
 
 // Serve subscribes to the journal's operations. Writes wait for Run.
 func Serve(store *Store, conn *api.Conn, log *slog.Logger) *Journal {
-	j := &Journal{store: store, conn: conn, log: log, writes: make(chan *write, maxGroup), scrubs: make(chan chan<- error), out: newPublisher(conn, store.head.Load())}
+	j := &Journal{store: store, conn: conn, log: log, queue: grouping{writes: make(chan *write, maxGroup)}, scrubs: make(chan chan<- error), out: newPublisher(conn, store.head.Load())}
 	api.AppendEvents.Handle(conn, j.append)
 	api.ClaimCall.Handle(conn, j.claim)
 	api.FinishCall.Handle(conn, j.finish)
@@ -115,7 +112,7 @@ func submit[T any](ctx context.Context, j *Journal, work func(*tx) (T, error)) (
 		return err
 	}}
 	select {
-	case j.writes <- w:
+	case j.queue.writes <- w:
 	case <-ctx.Done():
 	}
 	select {
@@ -126,18 +123,14 @@ func submit[T any](ctx context.Context, j *Journal, work func(*tx) (T, error)) (
 	}
 }
 
-// Run commits writes until ctx ends. All that are waiting share one sync to disk.
+// Run commits writes until ctx ends.
 func (j *Journal) Run(ctx context.Context) {
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
 	for {
 		select {
-		case first := <-j.writes:
-			group := []*write{first}
-			for len(j.writes) > 0 && len(group) < maxGroup {
-				group = append(group, <-j.writes)
-			}
-			j.commit(group)
+		case first := <-j.queue.writes:
+			j.commit(first)
 		case done := <-j.scrubs:
 			done <- j.store.scrub()
 		case <-beat.C:
@@ -148,16 +141,20 @@ func (j *Journal) Run(ctx context.Context) {
 	}
 }
 
-func (j *Journal) commit(group []*write) {
-	rows, err := j.store.transact(time.Now(), func(t *tx) error {
-		for _, w := range group {
+// commit stores first, and the writes that share its sync to disk.
+func (j *Journal) commit(first *write) {
+	group := []*write{first}
+	rows, err := j.store.transact(time.Now(), func(t *tx) (err error) {
+		group, err = j.queue.gather(first, func(w *write) error {
 			w.refusal = w.work(t)
-			if _, refused := errors.AsType[*api.Error](w.refusal); w.refusal != nil && !refused {
-				return w.refusal
+			if _, refused := errors.AsType[*api.Error](w.refusal); refused {
+				return nil
 			}
-		}
-		return nil
+			return w.refusal
+		})
+		return err
 	})
+	j.queue.committed(group)
 	if err != nil {
 		j.report(err)
 	}
