@@ -16,6 +16,7 @@ type Conn struct {
 	nc        *nats.Conn
 	log       *slog.Logger
 	inbox     string
+	out       outbox // of requests and replies
 	division  Division
 	ctx       context.Context // ends on Close
 	cancel    context.CancelFunc
@@ -67,6 +68,7 @@ func (c *Conn) Close() {
 	c.cancel()
 	c.mu.Unlock()
 	c.running.Wait()
+	c.out.flush()
 	c.nc.Close()
 }
 

@@ -42,16 +42,16 @@ const (
 
 // receipt collects the frames that arrive on one reply subject.
 type receipt struct {
-	subject string
-	request []byte // of which only the first frame may have been sent
-	data    []byte // what has arrived
-	silence *time.Timer
-	done    chan error
+	peer, subject string
+	request       []byte // of which only the first frame may have been sent
+	data          []byte // what has arrived
+	silence       *time.Timer
+	done          chan error
 }
 
 func (c *Conn) expect(peer string, request, data []byte) *receipt {
 	// The subject is random, so that a peer who sees one cannot answer the others.
-	r := &receipt{subject: c.inbox + strconv.FormatUint(rand.Uint64(), 36), request: request, data: data, done: make(chan error, 1)}
+	r := &receipt{peer: peer, subject: c.inbox + strconv.FormatUint(rand.Uint64(), 36), request: request, data: data, done: make(chan error, 1)}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	r.silence = time.AfterFunc(silenceLimit, func() { c.settle(r, Errorf(Unavailable, "the %s does not answer; see `muyu status`", peer)) })
@@ -91,7 +91,7 @@ func (c *Conn) receiveFrame(msg *nats.Msg) {
 	}
 	switch kind := msg.Header.Get(frameHeader); {
 	case msg.Header.Get("Status") == "503":
-		c.settle(r, Errorf(Absent, "nobody is listening"))
+		c.settle(r, absent(r.peer))
 	case kind == frameError:
 		failure := Failure{Error: &Error{Code: Internal, Message: string(msg.Data)}}
 		_ = json.Unmarshal(msg.Data, &failure) // otherwise the text itself is the message
@@ -165,18 +165,18 @@ func (c *Conn) request(ctx context.Context, s *Spec, data []byte) ([]byte, error
 	}
 	r := c.expect(s.Owner, data, nil)
 	msg.Reply = r.subject
-	if err := c.nc.PublishMsg(msg); errors.Is(err, nats.ErrMaxPayload) {
-		c.settle(r, Errorf(TooLarge, "the NATS server takes only %d bytes in a message; set its max_payload to 1 MiB", c.nc.MaxPayload()))
-	} else if err != nil {
-		r.silence.Stop()
-		c.settle(r, nil)
-		return nil, Errorf(Absent, "the bus is not running; see `muyu status`")
-	}
-	reply, err := c.await(ctx, r)
-	if Is(err, Absent) {
-		err = Errorf(Absent, "the %s is not running; see `muyu status`", s.Owner)
-	}
-	return reply, err
+	c.out.put(func() {
+		if err := c.nc.PublishMsg(msg); errors.Is(err, nats.ErrMaxPayload) {
+			c.settle(r, Errorf(TooLarge, "the NATS server takes only %d bytes in a message; set its max_payload to 1 MiB", c.nc.MaxPayload()))
+		} else if err != nil {
+			c.settle(r, absent("bus"))
+		}
+	})
+	return c.await(ctx, r)
+}
+
+func absent(service string) error {
+	return Errorf(Absent, "the %s is not running; see `muyu status`", service)
 }
 
 // serve shares an operation's requests with all who serve it.
@@ -195,7 +195,7 @@ func (c *Conn) serve(s *Spec, handle handler) {
 				c.Publish(frame(msg.Reply, frameError, event.JSON(Failure{AsError(err)})))
 				return
 			}
-			c.sendFrames(msg.Reply, reply, 0)
+			c.out.put(func() { c.sendFrames(msg.Reply, reply, 0) })
 		})
 	}))
 }
