@@ -14,7 +14,7 @@ import (
 const (
 	thrifty, usual, lavish = 50, 100, 400 // as GOGC
 	// The collector's share of one core.
-	cheap, costly, crippling = 0.01, 0.05, 0.10
+	cheap, costly = 0.01, 0.05
 	// smallHeap is the most that may be alive at the lavish pace, which takes five times as much.
 	smallHeap  = 8 << 20
 	paceWindow = 100 * time.Millisecond
@@ -26,7 +26,7 @@ func paceFor(percent int, share float64, live uint64) int {
 		return thrifty
 	case live > smallHeap && percent == lavish, share > costly && percent == thrifty:
 		return usual
-	case live <= smallHeap && share > crippling:
+	case live <= smallHeap && share > costly:
 		return lavish
 	}
 	return percent

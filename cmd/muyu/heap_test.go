@@ -11,7 +11,7 @@ func TestPaceFollowsTheCollectorsCost(t *testing.T) {
 		want  int
 	}{
 		{thrifty, 0.03, small, thrifty}, {thrifty, 0.5, small, usual},
-		{usual, 0.07, small, usual}, {usual, 0.2, small, lavish}, {usual, 0.2, large, usual}, {usual, 0.001, large, thrifty},
+		{usual, 0.03, small, usual}, {usual, 0.07, small, lavish}, {usual, 0.2, large, usual}, {usual, 0.001, large, thrifty},
 		{lavish, 0.03, small, lavish}, {lavish, 0.2, large, usual}, {lavish, 0.001, small, thrifty},
 	} {
 		if got := paceFor(c.from, c.share, c.live); got != c.want {
