@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"sync"
@@ -146,7 +147,7 @@ func (cs *conversations) generate(ctx context.Context, q api.Question, m model, 
 		return m.failed(r, start, q.Attempt, cs.models().cfg.Adapter)
 	}
 	return api.Answer{Reply: r.Reply, Replied: &event.ModelReplied{
-		Model: m.name, Usage: r.Usage, CostUSD: m.cost(r, start), Context: m.Context,
+		Model: m.name, Usage: r.Usage, CostUSD: m.cost(r, start), Context: min(cmp.Or(m.Context, r.Context), cmp.Or(r.Context, m.Context)),
 		MS: time.Since(start).Milliseconds(), ThinkMS: thought.last.Sub(start).Milliseconds(),
 	}}
 }

@@ -30,7 +30,8 @@ type chunk struct {
 			Reasoning int `json:"reasoning_tokens"`
 		} `json:"completion_tokens_details"`
 	}
-	Error *json.RawMessage
+	Error       *json.RawMessage
+	Fingerprint any `json:"system_fingerprint"`
 }
 
 type delta struct {
@@ -43,15 +44,15 @@ type delta struct {
 
 // assembly puts a reply together from its chunks.
 type assembly struct {
-	text, reasoning strings.Builder
-	toReasoning     io.Writer
-	content         thinkSplitter
-	details         details
-	calls           calls
-	usage           event.Usage
-	cost            float64
-	finish          string
-	failure         *provider.Result
+	text, reasoning     strings.Builder
+	toReasoning         io.Writer
+	content             thinkSplitter
+	details             details
+	calls               calls
+	usage               event.Usage
+	cost                float64
+	finish, fingerprint string
+	failure             *provider.Result
 }
 
 func newAssembly(out provider.Sink) *assembly {
@@ -73,6 +74,9 @@ func (a *assembly) add(data []byte) bool {
 		a.cost, _ = u.Cost.(float64)
 	}
 	a.finish = cmp.Or(c.Choices[0].FinishReason, a.finish)
+	if given, ok := c.Fingerprint.(string); ok {
+		a.fingerprint = given
+	}
 	a.take(c.Choices[0].Delta)
 	a.take(c.Choices[0].Message)
 	switch {
@@ -115,7 +119,7 @@ func (a *assembly) result(broken error) provider.Result {
 	if reply.Reasoning == "" {
 		reply.Reasoning, reply.Text = splitUnopened(reply.Text)
 	}
-	r := provider.Result{Outcome: provider.OK, Reply: reply, Usage: a.usage, CostUSD: a.cost}
+	r := provider.Result{Outcome: provider.OK, Reply: reply, Usage: a.usage, CostUSD: a.cost, Fingerprint: a.fingerprint}
 	switch {
 	case a.failure != nil:
 		r.Outcome, r.Detail = a.failure.Outcome, a.failure.Detail

@@ -56,6 +56,9 @@ func (c *Client) Reply(ctx context.Context, req provider.Request, out provider.S
 	c.mu.Unlock()
 	for {
 		result := c.attempt(ctx, req, known, out)
+		if result.Outcome == provider.OK && result.Fingerprint == ollamaFingerprint {
+			return c.heedOllama(ctx, req, result)
+		}
 		learnt := known.learn(result.Detail)
 		if learnt == known || result.Reply.Text+result.Reply.Reasoning != "" {
 			return hideKey(result, req.Key)

@@ -67,10 +67,12 @@ const (
 
 // Result is what came of an attempt.
 type Result struct {
-	Outcome    Outcome
-	Reply      event.Reply
-	Usage      event.Usage
-	CostUSD    float64 // where the server itself says
-	Detail     string  // the server's or the system's own words
-	RetryAfter time.Duration
+	Outcome     Outcome
+	Reply       event.Reply
+	Usage       event.Usage
+	CostUSD     float64 // where the server itself says
+	Context     int     // in tokens, likewise
+	Fingerprint string  // of the server
+	Detail      string  // the server's or the system's own words
+	RetryAfter  time.Duration
 }
