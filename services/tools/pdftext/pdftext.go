@@ -81,7 +81,7 @@ func (d *document) eachPage(node pdf.Value, depth int, visit func(pdf.Page)) {
 		return
 	}
 	if depth == 0 {
-		panic("its list of pages contains itself")
+		panic(fmt.Sprintf("its list of pages contains itself, or is nested over %d deep", maxNesting))
 	}
 	kids := node.Key("Kids")
 	for i := range kids.Len() {
