@@ -88,7 +88,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	defer cancel()
 	_ = server.Shutdown(grace) // a client that is still sending, or does not read, is cut off
 	_ = server.Close()
-	<-served
+	_ = <-served // it says that it was closed
 	return nil
 }
 
