@@ -2,4 +2,4 @@
 package version
 
 // Version is the release's number, as MAJOR.MINOR.PATCH.
-const Version = "0.1.0"
+const Version = "0.2.0"
