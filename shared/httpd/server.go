@@ -88,7 +88,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	defer cancel()
 	_ = server.Shutdown(grace) // a client that is still sending, or does not read, is cut off
 	_ = server.Close()
-	_ = <-served // it says that it was closed
+	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
 
