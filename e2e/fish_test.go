@@ -189,7 +189,7 @@ func TestFishRefusesBadInputAndAppendsNothing(t *testing.T) {
 		{"/strike", `{"times":"3"}`, "times"}, {"/strike", `{"time":3}`, "time"}, {"/strike", `{"id":"a.finished"}`, "id"},
 		{"/strike", `{"reason":"` + strings.Repeat("德", 61) + `"}`, "reason"},
 		{"/oracle", `{"question":"` + strings.Repeat("q", 201) + `"}`, "question"},
-		{"/oracle", `{"coins":[]}`, "coins"}, {"/oracle", `{"coins":"768898"}`, "coins"}, {"/oracle", `{"coins":[7,6,8,8,9,8]}`, "coins"},
+		{"/oracle", `{"coins":[]}`, "coins"}, {"/oracle", `{"coins":"768898"}`, "coins"}, {"/oracle", `{"coins":[7,6,8,8,9,8]}`, "coins.0"},
 		{"/oracle", coins("[2,3]"), "coins"}, {"/oracle", coins("[2,3,4]"), "coins"}, {"/oracle", coins("[2,3,null]"), "coins"},
 		{"/oracle", coins("null"), "coins"}, {"/oracle", coins("[2,3,2,2]"), "coins"}, {"/oracle", coins("[2,3,2],[2,3,2]"), "coins"},
 		{"/oracle", `{"lines":"765898"}`, "lines"}, {"/oracle", `{"at":"2026-01-01T00:00:00+24:00"}`, "at"},
