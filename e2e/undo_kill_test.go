@@ -62,6 +62,40 @@ func TestAKillBetweenCallsBlamesNoStep(t *testing.T) {
 	wantText(t, s.fails("undo"), "nothing to undo")
 }
 
+func TestACommandThatDiedBeforeItsFirstScanDeletedNothing(t *testing.T) {
+	s := newStack(t).up()
+	s.write("gone", "1\n")
+	s.step("echo 1 > made")
+	session := do(s, api.RunTool, api.RunRequest{Tool: "glob", Args: asJSON(object{"pattern": "x"}), Cwd: s.dir}).Session
+	do(s, api.ShowChanges, api.ChangesRequest{Session: session})
+	s.must(os.Remove(s.at("gone")))
+	time.Sleep(50 * time.Millisecond) // a file's time is known only to within a tick
+	// This is all that a runner leaves which dies just after its claim.
+	request := event.ToolRequested{Call: "late", Tool: "shell"}
+	request.Body.Args = asJSON(object{"command": "true"})
+	do(s, api.AppendEvents, api.AppendRequest{Events: []event.Event{
+		event.New("late", session, request),
+		event.New(event.ClaimID("late"), session, event.ToolStarted{Call: "late", Tool: "shell", Worker: "elsewhere", Incarnation: "dead"}),
+	}})
+	s.crash()
+	wantText(t, s.ok("undo"), "Undid step 1 (shell)")
+	wantEqual(t, "the files", s.read("gone")+s.read("made"), "")
+}
+
+func TestAFolderThatAKilledCommandReplacedComesBack(t *testing.T) {
+	s := newStack(t).up()
+	s.write("a/deep/lost", "kept\n")
+	s.write("b/deep/other", "1\n")
+	want := s.snapshot()
+	time.Sleep(50 * time.Millisecond) // so that the time of b/deep is from before the command
+	s.model.play(runs("rm -r a; mv b a; echo 1 > done; sleep 60"))
+	s.say(s.session(event.Full), "work")
+	eventually(t, "the command has written", func() bool { return s.read("done") != "" })
+	s.crash()
+	s.ok("undo")
+	wantEqual(t, "after undo", s.snapshot(), want)
+}
+
 func TestAnUndoIsFinishedAfterAKill(t *testing.T) {
 	s := newStack(t).up()
 	for i := range 400 {

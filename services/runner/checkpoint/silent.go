@@ -32,20 +32,15 @@ func (s *scan) silent() map[string]bool {
 	return silent
 }
 
-// begunBy reports whether the call may have begun by the time of a file's last change.
-func (c *watch) begunBy(e *entry) bool {
-	return !time.Unix(0, e.Changed).Before(c.start.Add(-e.Tick()))
-}
-
 // authors returns the calls that a silent write counts for.
 func (w *workspace) authors(e *entry) []*watch {
 	var calls []*watch
 	for _, c := range w.unswept {
-		if c.begunBy(e) && !time.Unix(0, e.Changed).After(c.end) {
+		if c.begunBy(e.Stamp) && !time.Unix(0, e.Changed).After(c.end) {
 			calls = append(calls, c)
 		}
 	}
-	open := slices.DeleteFunc(slices.Clone(w.open), func(c *watch) bool { return !c.begunBy(e) })
+	open := slices.DeleteFunc(slices.Clone(w.open), func(c *watch) bool { return !c.begunBy(e.Stamp) })
 	if len(calls) == 0 {
 		return open
 	}

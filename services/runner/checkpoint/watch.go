@@ -3,15 +3,12 @@ package checkpoint
 import (
 	"context"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 	"github.com/muyu-harness/muyu/shared/tool"
@@ -160,16 +157,15 @@ func missed(changes []event.FileChange, gap event.Gap) (names []event.Missed) {
 
 // changes compares what the call started with and the index. Those that came after its end are apart.
 func (c *watch) changes(w *workspace) (changes, later []event.FileChange, missed []event.Missed) {
-	created, now := map[string]bool{}, time.Now()
+	now := time.Now()
 	for _, name := range slices.Sorted(maps.Keys(c.before)) {
 		before, after := c.before[name], w.index.entries[name]
 		if before.same(after) || c.belowGap(w, name) {
 			continue
 		}
-		// Files keep their times when their folder is moved.
 		early, late := c.timing(w, name, after, now)
 		switch gap := max(before.missing(), after.missing()); {
-		case early && !created[path.Dir(name)], late && (after == nil || after.mode.IsDir() || c.recovered && !c.killed):
+		case early, late && (after == nil || after.mode.IsDir() || c.recovered && !c.killed):
 		case late && gap == "":
 			later = append(later, event.FileChange{Path: name, Before: before.version(), After: after.version()})
 		case late:
@@ -177,7 +173,6 @@ func (c *watch) changes(w *workspace) (changes, later []event.FileChange, missed
 		case gap != "":
 			missed = append(missed, event.Missed{Path: name, Gap: gap})
 		default:
-			created[name] = before == nil
 			changes = append(changes, event.FileChange{Path: name, Before: before.version(), After: after.version()})
 		}
 	}
@@ -195,29 +190,4 @@ func (c *watch) belowGap(w *workspace, name string) bool {
 		}
 	}
 	return false
-}
-
-// timing reports whether the path's last change is known to be from before or after the call.
-func (c *watch) timing(w *workspace, name string, after *entry, now time.Time) (early, late bool) {
-	var stamp disk.Stamp
-	switch {
-	case after != nil && after.mode.IsDir() && !c.recovered:
-		return false, false // its time is that of the last change inside it
-	case after != nil:
-		stamp = after.Stamp
-	case !c.recovered || c.killed:
-		return false, false
-	default: // a deletion leaves only its folder's time
-		dir := filepath.Dir(disk.Path(w.folder, name))
-		info, err := os.Lstat(dir)
-		for ; err != nil && dir != filepath.Dir(dir); info, err = os.Lstat(dir) {
-			dir = filepath.Dir(dir)
-		}
-		if err == nil {
-			stamp = disk.StampOf(info)
-		}
-	}
-	// A time in the future comes from another machine's clock, and proves nothing.
-	changed := time.Unix(0, stamp.Changed)
-	return c.recovered && changed.Before(c.start.Add(-stamp.Tick())), changed.After(c.end) && !changed.After(now)
 }
