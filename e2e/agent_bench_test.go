@@ -74,8 +74,7 @@ func BenchmarkTargetSessionsAtOnce(b *testing.B) {
 			s.fetch(s.request("ui", "POST", "/api/sessions/"+id+"/messages", object{"text": "go"}))
 		},
 	}
-	// Over HTTP only the start differs, so ten times the sessions would measure the same as over NATS.
-	for _, name := range []string{"nats/1x", "http/1x", "cli/1x", "nats/10x", "cli/10x"} {
+	for _, name := range []string{"nats/1x", "http/1x", "cli/1x", "nats/10x", "http/10x", "cli/10x"} {
 		b.Run(name, func(b *testing.B) {
 			way, size, _ := strings.Cut(name, "/")
 			s := echoes(newStack(b), steps).up()
