@@ -59,7 +59,7 @@ func FuzzEventsWay(f *testing.F) {
 		if err != nil || entries[0].Blob != "" {
 			return
 		}
-		published, err := s.transact(time.Now(), func(t *tx) error {
+		published, err := s.transact(func(t *tx) error {
 			_, err := t.appendAll(entries, 0)
 			return err
 		})

@@ -144,7 +144,7 @@ func (j *Journal) Run(ctx context.Context) {
 // commit stores first, and the writes that share its sync to disk.
 func (j *Journal) commit(first *write) {
 	group := []*write{first}
-	rows, err := j.store.transact(time.Now(), func(t *tx) (err error) {
+	rows, err := j.store.transact(func(t *tx) (err error) {
 		group, err = j.queue.gather(first, func(w *write) error {
 			w.refusal = w.work(t)
 			if _, refused := errors.AsType[*api.Error](w.refusal); refused {

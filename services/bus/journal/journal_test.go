@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -35,7 +36,7 @@ func put(s *Store, epoch int64, events ...event.Event) (places []api.Appended, r
 	if refusal != nil {
 		return nil, refusal
 	}
-	_, err := s.transact(time.Now(), func(t *tx) error {
+	_, err := s.transact(func(t *tx) error {
 		places, refusal = t.appendAll(entries, epoch)
 		return nil
 	})
@@ -91,7 +92,7 @@ func TestLogAgreesWithAList(t *testing.T) {
 func TestStaleEpochIsRefused(t *testing.T) {
 	s := open(t)
 	for range 2 {
-		_, _ = s.transact(time.Now(), func(t *tx) error {
+		_, _ = s.transact(func(t *tx) error {
 			_, err := t.takeEpoch()
 			return err
 		})
@@ -134,4 +135,19 @@ func TestLargeBodyIsStoredOnce(t *testing.T) {
 	if err != nil || string(chunk.Data) != `x"}` {
 		t.Errorf("the blob ends with %q: %v", chunk.Data, err)
 	}
+}
+
+func TestAnEventThatJoinsATransactionHasItsOwnTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, want := open(t), time.Now().Add(time.Second)
+		_, err := s.transact(func(t *tx) error {
+			time.Sleep(time.Second)
+			entries, _ := checkAll([]event.Event{notice("a", "", "")})
+			_, err := t.appendAll(entries, 0)
+			return err
+		})
+		if stored, _ := (&tx{Store: s}).find("a"); err != nil || !stored.Time.Equal(want) {
+			t.Errorf("got %v, %v; want %v", stored, err, want)
+		}
+	})
 }

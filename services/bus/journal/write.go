@@ -22,17 +22,16 @@ type stored struct {
 // refused with an [api.Error] leaves no trace; any other error spoils the group.
 type tx struct {
 	*Store
-	now     time.Time
 	epoch   int64
 	inserts int
 }
 
 // transact commits what work does, and returns the new rows.
-func (s *Store) transact(now time.Time, work func(*tx) error) ([]stored, error) {
+func (s *Store) transact(work func(*tx) error) ([]stored, error) {
 	if damage := s.damage.Load(); damage != nil {
 		return nil, damage
 	}
-	t := &tx{Store: s, now: now, epoch: s.epoch}
+	t := &tx{Store: s, epoch: s.epoch}
 	_, err := s.begin.Exec()
 	if err == nil {
 		err = work(t)
@@ -113,7 +112,7 @@ func (t *tx) append(e entry) (api.Appended, error) {
 		return api.Appended{}, err
 	}
 	if e.Time.IsZero() {
-		e.Time = t.now
+		e.Time = time.Now() // not the transaction's, which may have begun before the event happened
 	}
 	var blob, body any
 	if e.Blob != "" {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/muyu-harness/muyu/services/runner/disk"
 	"github.com/muyu-harness/muyu/shared/api"
@@ -105,7 +106,7 @@ func (r *Recorder) lastCalls(note marker, all []marker, head int64) ([]*watch, e
 		case *event.ToolFinished:
 			if at := indexOfCall(calls, p.Call); at >= 0 && p.Outcome != event.Unknown {
 				last := calls[at]
-				last.killed, last.end = false, e.Time
+				last.killed, last.end = false, e.Time.Add(time.Millisecond) // the log rounds down
 				calls = slices.DeleteFunc(calls, func(c *watch) bool { return !c.killed && c.end.Before(last.start) })
 			}
 		case *event.CheckpointRecorded:
