@@ -37,6 +37,8 @@ type Index struct {
 	dir  string
 	mu   sync.Mutex   // held from reading the log until that is stored, so that Erase misses nothing
 	done atomic.Int64 // the seq up to which Run knows all shards to be made
+	// spent is set by much indexing, whose memory Go would take minutes to give back.
+	spent *time.Timer
 }
 
 // New returns the index in dir. It touches nothing until it is used.
@@ -66,7 +68,6 @@ func (x *Index) workOff(ctx context.Context, last int64) (int64, error) {
 		}
 	}
 	x.done.CompareAndSwap(done, last)
-	debug.FreeOSMemory()
 	return last, nil
 }
 
@@ -95,6 +96,9 @@ func (x *Index) match(ctx context.Context, head api.Head, n int64, m *matcher) (
 		ids, reached = append(ids, found...), g.Last
 		return err == nil
 	})
+	if end-s.last(start) >= backlog {
+		defer x.freeSoon()
+	}
 	err = x.read(ctx, newDraft(origin, s.last(start)), end, func(sealed []byte) error {
 		g, err := s.add(sealed)
 		if err != nil {
@@ -105,6 +109,14 @@ func (x *Index) match(ctx context.Context, head api.Head, n int64, m *matcher) (
 		return err
 	})
 	return ids, err
+}
+
+// freeSoon leaves the memory to the next shard, if one follows at once.
+func (x *Index) freeSoon() {
+	if x.spent != nil {
+		x.spent.Stop()
+	}
+	x.spent = time.AfterFunc(time.Second, debug.FreeOSMemory)
 }
 
 // read goes on from an empty draft up to end, and gives each segment to take.
