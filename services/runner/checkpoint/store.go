@@ -61,7 +61,7 @@ func (s *store) open() error {
 		return err
 	}
 	db, err := sql.Open("sqlite3", "file:"+url.PathEscape(s.path)+
-		"?_auto_vacuum=full&_journal_mode=WAL&_sync=FULL&_secure_delete=on&_foreign_keys=on&_busy_timeout=5000")
+		"?_auto_vacuum=full&_journal_mode=WAL&_sync=FULL&_secure_delete=on&_foreign_keys=on&_busy_timeout=5000&_cache_size=-512")
 	if err != nil {
 		return err
 	}
