@@ -1,18 +1,32 @@
-//go:build unix
-
 package e2e
 
 import (
+	"fmt"
+	"os"
+	"strings"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
 
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/event"
 )
 
+// allowMore caps a process's memory, as `ulimit -d` does, at so many bytes over what it has.
+func allowMore(s *stack, pid int, bytes uint64) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	s.must(err)
+	_, data, _ := strings.Cut(string(status), "VmData:")
+	var kibibytes uint64
+	_, err = fmt.Sscan(data, &kibibytes)
+	s.must(err)
+	s.must(unix.Prlimit(pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: kibibytes<<10 + bytes, Max: kibibytes<<10 + bytes}, nil))
+}
+
 func TestASessionsJobsAreCapped(t *testing.T) {
 	s := newStack(t).up()
+	allowMore(s, s.service("runner").PID, 600<<20)
 	session := s.session(event.Full)
 	request := func(tool string, args object) api.RunRequest {
 		return api.RunRequest{Session: session, Tool: tool, Args: event.JSON(args)}
