@@ -95,7 +95,7 @@ func (a *agent) working(ctx context.Context) (ids []string, err error) {
 func (a *agent) toDashboard(c echo.Context) error {
 	ui, ok := a.cfg.Home.Lookup("ui")
 	if !ok {
-		return api.Errorf(api.Absent, "the ui is not running; see `muyu status`")
+		return api.NotRunning("ui")
 	}
 	return c.Redirect(http.StatusFound, "http://"+ui.Addr+"/")
 }

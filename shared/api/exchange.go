@@ -91,7 +91,7 @@ func (c *Conn) receiveFrame(msg *nats.Msg) {
 	}
 	switch kind := msg.Header.Get(frameHeader); {
 	case msg.Header.Get("Status") == "503":
-		c.settle(r, absent(r.peer))
+		c.settle(r, NotRunning(r.peer))
 	case kind == frameError:
 		failure := Failure{Error: &Error{Code: Internal, Message: string(msg.Data)}}
 		_ = json.Unmarshal(msg.Data, &failure) // otherwise the text itself is the message
@@ -169,13 +169,14 @@ func (c *Conn) request(ctx context.Context, s *Spec, data []byte) ([]byte, error
 		if err := c.nc.PublishMsg(msg); errors.Is(err, nats.ErrMaxPayload) {
 			c.settle(r, Errorf(TooLarge, "the NATS server takes only %d bytes in a message; set its max_payload to 1 MiB", c.nc.MaxPayload()))
 		} else if err != nil {
-			c.settle(r, absent("bus"))
+			c.settle(r, NotRunning("bus"))
 		}
 	})
 	return c.await(ctx, r)
 }
 
-func absent(service string) error {
+// NotRunning is the error for a service that is absent.
+func NotRunning(service string) error {
 	return Errorf(Absent, "the %s is not running; see `muyu status`", service)
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,10 +18,14 @@ import (
 // maxDepth is how deep encoding/json lets values nest.
 const maxDepth = 10_000
 
-// checkDepth comes before decoding, which would follow any nesting to the stack's end.
-func checkDepth(data []byte) error {
-	if len(data) <= maxDepth || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxDepth {
+// CheckDepth refuses JSON that is nested more than some levels deep, at most 10,000.
+// It comes before decoding, which would follow any nesting to the stack's end.
+func CheckDepth(data []byte, levels int) error {
+	if len(data) <= levels || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= levels {
 		return nil
+	}
+	if spare := maxDepth - levels; spare > 0 {
+		data = slices.Concat(bytes.Repeat([]byte("["), spare), data, bytes.Repeat([]byte("]"), spare))
 	}
 	return checkSyntax(data)
 }
@@ -40,7 +45,7 @@ func DecodeStrict(data []byte, v any) error {
 	if len(data) == 0 {
 		return nil
 	}
-	if err := checkDepth(data); err != nil {
+	if err := CheckDepth(data, maxDepth); err != nil {
 		return err
 	}
 	rest, err := quick.Parse(data, v, quick.DisallowUnknownFields)
@@ -84,7 +89,7 @@ func decodeReply(data []byte, reply any) error {
 	if u, ok := reply.(json.Unmarshaler); ok {
 		return u.UnmarshalJSON(data)
 	}
-	if err := checkDepth(data); err != nil { // a user's program may have written it
+	if err := CheckDepth(data, maxDepth); err != nil { // a user's program may have written it
 		return fmt.Errorf("the reply is %w", err)
 	}
 	return event.Unmarshal(data, reply)

@@ -1,6 +1,10 @@
 package api
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/muyu-harness/muyu/shared/event"
+)
 
 func TestFaultsAreNamedAsInJSON(t *testing.T) {
 	for request, want := range map[string]string{
@@ -17,5 +21,14 @@ func TestFaultsAreNamedAsInJSON(t *testing.T) {
 		if err := DecodeStrict([]byte(request), &SendRequest{}); err == nil || err.Error() != want {
 			t.Errorf("%s: got %v, want %s", request, err, want)
 		}
+	}
+}
+
+func TestABatchEncodesAllItsFields(t *testing.T) {
+	type plain AppendRequest
+	e := event.New("id", "s", event.NoticePosted{Body: event.Text{Text: "<木鱼>"}})
+	batch := AppendRequest{[]event.Event{e, e}, 7} // with no keys, so that a new field must be added here
+	if got, want := string(encode(batch)), string(event.JSON(plain(batch))); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -29,13 +29,9 @@ type call struct {
 func (c *call) args() json.RawMessage { return json.RawMessage(c.Arguments) }
 
 // maxNesting leaves room for what carries a call's arguments, within the levels that encoding/json reads.
-const maxNesting, jsonNesting = 9900, 10_000
+const maxNesting = 9900
 
-func (c *call) tooDeep() bool {
-	const room = jsonNesting - maxNesting
-	return strings.Count(c.Arguments, "[")+strings.Count(c.Arguments, "{") > maxNesting &&
-		!json.Valid([]byte(strings.Repeat("[", room)+c.Arguments+strings.Repeat("]", room)))
-}
+func (c *call) tooDeep() bool { return api.CheckDepth(c.args(), maxNesting) != nil }
 
 // call finds an open call. For any other id it returns one that belongs to nothing.
 func (s *State) call(id string) *call {
