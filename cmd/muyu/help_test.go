@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/kong"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -23,7 +24,7 @@ func TestEveryExampleIsAValidCommand(t *testing.T) {
 		if call, ok := node.(*syntax.CallExpr); ok && call.Args[0].Lit() == "muyu" {
 			args, err := expand.Fields(nil, call.Args[1:]...)
 			if err == nil {
-				_, err = newParser().Parse(args)
+				_, err = newParser(args...).Parse(args)
 			}
 			if err != nil {
 				t.Errorf("line %d: %v", call.Pos().Line(), err)
@@ -35,7 +36,24 @@ func TestEveryExampleIsAValidCommand(t *testing.T) {
 func TestEveryCommandHasAGroupAndAnExample(t *testing.T) {
 	for _, command := range newParser().Model.Children {
 		if !command.Hidden && (command.Group == nil || len(examplesOf(command)) == 0) {
-			t.Errorf("%s lacks a group in main.go, or a line in examples.txt", command.Name)
+			t.Errorf("%s lacks a group in commands.go, or a line in examples.txt", command.Name)
+		}
+	}
+}
+
+func TestACommandAloneHasTheHelpThatItHasAmongAll(t *testing.T) {
+	help := func(parser *kong.Kong, args []string) string {
+		var out strings.Builder
+		parser.Stdout, parser.Exit = &out, func(int) {}
+		_, _ = parser.Parse(append(args, "--help"))
+		return out.String()
+	}
+	whole := newParser()
+	for _, command := range whole.Model.Leaves(true) {
+		args := strings.Fields(command.FullPath())[1:]
+		alone := newParser(args...)
+		if got, want := help(alone, args), help(whole, args); got != want || got == "" || len(alone.Model.Children) != 1 {
+			t.Errorf("%s, among %d commands:\n%s\nwant:\n%s", args, len(alone.Model.Children), got, want)
 		}
 	}
 }
