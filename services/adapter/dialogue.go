@@ -19,12 +19,11 @@ type dialogue struct {
 	protocol *textcalls.Protocol
 	tools    []byte
 	messages provider.Messages
-	memo     *any
 	count    int // of messages added
 }
 
 func newDialogue(f form, tools []byte) (d *dialogue, err error) {
-	d = &dialogue{form: f, tools: tools, memo: new(any)}
+	d = &dialogue{form: f, tools: tools}
 	if f.text {
 		d.protocol, err = textcalls.New(tools)
 	}
@@ -73,7 +72,7 @@ type attempt struct {
 
 func (d *dialogue) attempt(m model) attempt {
 	a := attempt{to: m.Provider, Request: provider.Request{
-		Model: m.ID, Key: m.key, Effort: m.Effort, MaxTokens: m.MaxTokens, Tools: d.tools, Messages: d.messages, Memo: d.memo,
+		Model: m.ID, Key: m.key, Effort: m.Effort, MaxTokens: m.MaxTokens, Tools: d.tools, Messages: d.messages,
 	}}
 	if d.text {
 		a.to = d.protocol.Wrap(a.to)

@@ -37,6 +37,7 @@ type Account struct {
 	// turn is held by the one request under way, and guards the fields below.
 	turn   chan struct{}
 	loaded bool
+	namer  namer
 	memory
 }
 
@@ -124,7 +125,7 @@ func (c *Chat) Reply(ctx context.Context, req provider.Request, out provider.Sin
 		if c.Halt.holds() {
 			return provider.Result{Outcome: provider.Blocked, Detail: c.Halt.Reason}
 		}
-		h, err := newHistory(req, modelType)
+		h, err := c.namer.history(req, modelType)
 		if err != nil || req.Messages.Len() == 0 {
 			return provider.Result{Outcome: provider.Refused, Detail: "the web chat takes only messages of text"}
 		}

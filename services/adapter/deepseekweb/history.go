@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/hex"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -24,22 +25,36 @@ type history struct {
 	names    []string // names[n] is a hash of the first n messages
 }
 
-// newHistory keeps the names of sessions apart, and those of models, since a conversation's first message fixes its model.
-// It hashes only the messages that are new to the request's memo, and so needs the account's turn.
-func newHistory(req provider.Request, modelType string) (history, error) {
-	names := []string{chain(req.Session, message{Content: modelType})}
-	if known, _ := (*req.Memo).([]string); known != nil && known[0] == names[0] {
-		names = known
+// spareNames is how many names of other histories a namer keeps.
+const spareNames = 10_000
+
+// namer remembers the names that it gave, since most of a request was in the one before, and a name needs its message decoded.
+type namer struct {
+	quick maphash.Hash
+	given map[uint64]string // by a quick hash of the name before, and of the encoded message
+}
+
+// history keeps the names of sessions apart, and those of models, since a conversation's first message fixes its model.
+func (n *namer) history(req provider.Request, modelType string) (history, error) {
+	if n.given == nil || len(n.given) > req.Messages.Len()+spareNames {
+		n.given = map[uint64]string{}
 	}
-	for encoded := range req.Messages.From(len(names) - 1) {
-		var m message
-		if err := json.Unmarshal(encoded, &m); err != nil {
-			return history{}, err
+	h := history{req.Messages, []string{chain(req.Session, message{Content: modelType})}}
+	for encoded := range req.Messages.From(0) {
+		n.quick.Reset()
+		_, _ = n.quick.WriteString(h.name())
+		_, _ = n.quick.Write(encoded)
+		key := n.quick.Sum64()
+		if n.given[key] == "" {
+			var m message
+			if err := json.Unmarshal(encoded, &m); err != nil {
+				return history{}, err
+			}
+			n.given[key] = chain(h.name(), m)
 		}
-		names = append(names, chain(names[len(names)-1], m))
+		h.names = append(h.names, n.given[key])
 	}
-	*req.Memo = names
-	return history{req.Messages, names[:req.Messages.Len()+1]}, nil
+	return h, nil
 }
 
 func (h history) name() string { return h.names[len(h.names)-1] }
@@ -67,7 +82,7 @@ func (h history) prompt(from int) string {
 	var messages []message
 	for encoded := range h.messages.From(from) {
 		var m message
-		_ = json.Unmarshal(encoded, &m) // newHistory has read it
+		_ = json.Unmarshal(encoded, &m) // the namer has read it
 		messages = append(messages, m)
 	}
 	tag, tagged := h.name()[:8], slices.ContainsFunc(messages, message.isReply)

@@ -29,8 +29,6 @@ type Request struct {
 	Options   map[string]json.RawMessage // further members of the request, from a client of the HTTP port
 	Tools     []byte                     // an array, or empty
 	Messages  Messages
-	// Memo is where a provider may keep what it has worked out from Messages, for as long as that history lasts.
-	Memo *any
 }
 
 // MaxCalls is the most calls in one reply.
