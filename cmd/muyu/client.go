@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"time"
+	"unicode/utf8"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/supervisor"
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
@@ -57,6 +58,9 @@ func withClient(ctx context.Context, cfg config.Config, use func(context.Context
 	err = use(ctx, c)
 	if cause := context.Cause(ctx); err != nil && !errors.Is(err, exitInterrupted) && (errors.Is(cause, errStackGone) || api.Is(cause, api.Damaged)) {
 		err = cause
+	}
+	if api.Is(err, api.Invalid) && !utf8.ValidString(c.cwd) {
+		err = fmt.Errorf("%w (this folder's path is not UTF-8; rename it)", err)
 	}
 	cancel(nil)
 	<-watched

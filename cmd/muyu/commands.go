@@ -3,7 +3,9 @@ package main
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
 
@@ -55,6 +57,10 @@ func runCommandLine(args []string) error {
 	parser := newParser(args...)
 	if len(args) > 1 && args[0] == completeWord {
 		return printCompletions(parser.Model.Node, args[1:])
+	}
+	// The parser would replace each bad byte, and so write or run something else than what was typed.
+	if i := slices.IndexFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }); i >= 0 {
+		return fmt.Errorf("argument %d is not UTF-8; set the terminal to UTF-8, or save the script as UTF-8", i+1)
 	}
 	command, err := parser.Parse(args)
 	if err != nil {

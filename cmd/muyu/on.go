@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
@@ -51,6 +52,9 @@ func (o onCommand) handle(ctx context.Context, r eventlog.Record) error {
 	err := cmd.Run()
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
+	}
+	if _, missing := os.Stat(cmd.Path); missing == nil && errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("the program in the #! line of %s is missing, or that line ends in CRLF", cmd.Path)
 	}
 	if err = fmt.Errorf("event %d: %w", r.Seq(), err); ctx.Err() == nil {
 		fmt.Fprintf(os.Stderr, "%s: %v; trying again\n", o.Name, err)
