@@ -125,13 +125,26 @@ test("muyu_oracle opens the scroll, unless someone is writing", async ({ page, s
   await expect(scroll(page).locator(".reading-question")).toHaveText("second");
 });
 
-test("late work brings one reminder", async ({ page, start }) => {
+test("late work brings one reminder, which covers nothing", async ({ page, start }) => {
   // A zone where it is about 01:30 now. Its name has the offset's sign reversed.
   const west = ((new Date().getUTCHours() + 11) % 24) - 12;
   const stack = await start({ env: { TZ: `Etc/GMT${west < 0 ? "" : "+"}${west}` } });
   await stack.call("fish.configure", { nightGuard: true });
+  await openSession(page, stack, { pane: "events" });
   await stack.cli("tool", "muyu_strike");
-  await page.getByRole("button", { name: "Time to rest" }).click();
+  const reminder = page.getByRole("button", { name: "Time to rest" });
+  const covered = () =>
+    reminder.evaluate((notice) => {
+      const { left, top, width, height } = notice.getBoundingClientRect();
+      const under = document.elementsFromPoint(left + width / 2, top + height / 2);
+      return under.filter((e) => e.matches(".main, .pane, .sidebar")).map((e) => e.className);
+    });
+  for (const width of [360, 800, 1360]) {
+    await page.setViewportSize({ width, height: 700 });
+    await expect(reminder).toBeInViewport({ ratio: 1 });
+    expect(await covered(), `${width}`).toEqual([]);
+  }
+  await reminder.click();
   await stack.cli("tool", "muyu_strike");
   await page.reload();
   await expect(pill(page)).toHaveText("4");

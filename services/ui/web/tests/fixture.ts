@@ -24,7 +24,7 @@ export const test = base.extend<Fixtures>({
       const stack = new Stack(setup);
       stacks.push(stack);
       await stack.up();
-      // Otherwise a run at night would find the fish's reminder over something that it clicks.
+      // Otherwise a run at night would have the fish's reminder on every page.
       await stack.call("fish.configure", { nightGuard: false });
       await page.goto((await stack.call("signin.create", {})).url);
       await expect(page.locator(".app")).toBeVisible();

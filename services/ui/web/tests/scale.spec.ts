@@ -38,7 +38,12 @@ test("U4: the row being read stays put while a reply streams and older rows load
   await expect(page.getByText("the end so far")).toBeInViewport();
 
   const read = page.getByText("Question 95", { exact: true });
-  const y = async (row = read) => (await row.boundingBox())?.y;
+  // As it is painted: a new observer is called after the page's own, which make up for an achievement's notice.
+  const y = (row = read) =>
+    row.evaluate(
+      (e) =>
+        new Promise<number>((resolve) => new ResizeObserver(() => resolve(e.getBoundingClientRect().y)).observe(e)),
+    );
   await read.scrollIntoViewIfNeeded();
   await expect(page.getByRole("button", { name: "Jump to the latest" })).toBeVisible();
   const before = await y();
@@ -60,9 +65,7 @@ test("U4: the row being read stays put while a reply streams and older rows load
       return { place: Number(row?.dataset.place), y: row?.getBoundingClientRect().y ?? NaN };
     });
     await expect(page.locator(`[data-place="${first.place - 1}"]`)).toBeAttached();
-    expect(Math.abs(((await y(page.locator(`[data-place="${first.place}"]`))) ?? NaN) - first.y)).toBeLessThanOrEqual(
-      1,
-    );
+    expect(Math.abs((await y(page.locator(`[data-place="${first.place}"]`))) - first.y)).toBeLessThanOrEqual(1);
   }
 });
 

@@ -82,7 +82,15 @@ export function useWindow(count: number) {
   });
 
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(stick);
+    let edge = box.current?.getBoundingClientRect().top ?? 0;
+    const observer = new ResizeObserver(() => {
+      if (!box.current) return;
+      // A notice or a banner that comes or goes above the box must not move the row being read.
+      const moved = box.current.getBoundingClientRect().top - edge;
+      edge += moved;
+      if (moved && !now.following) now.top = box.current.scrollTop += moved;
+      stick();
+    });
     for (const element of [box.current, box.current?.firstElementChild]) if (element) observer.observe(element);
     return () => observer.disconnect();
   }, []);

@@ -1,5 +1,4 @@
 import { signal } from "@preact/signals";
-import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { FishSettings } from "../../api.gen";
 import type { StrikeCategory } from "../../event.gen";
@@ -35,15 +34,7 @@ function words({ category, times }: Blow): string {
   return category === "turn" || category === "finale" ? t[category] : t.merit(times);
 }
 
-export function Fish({
-  config,
-  today,
-  children,
-}: {
-  config: FishSettings;
-  today: number;
-  children: ComponentChildren;
-}) {
+export function Fish({ config, today }: { config: FishSettings; today: number }) {
   const [blows, setBlows] = useState<Blow[]>([]);
   const clicked = useRef(new Set<string>());
   const { offset, wasDragged, handle } = useDrag(config.corner);
@@ -85,7 +76,6 @@ export function Fish({
   };
   return (
     <aside class="fish" data-corner={config.corner} data-perch={perch} aria-label={t.fish} style={style}>
-      {children}
       {blows.map((blow) => (
         <p key={blow.id} class="fish-float" data-category={blow.category} aria-hidden="true">
           {words(blow)}

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Cast, FishState } from "../../api.gen";
-import { attempt, call, lazy, onEvent, speaker, stored, useNow, useQuery } from "../../kit";
+import { attempt, call, Icon, lazy, onEvent, speaker, stored, useNow, useQuery } from "../../kit";
 import { Fish, isFresh } from "./Fish";
 import { t } from "./messages";
 import { fishState, outdatesLedger, say, scroll } from "./state";
@@ -14,9 +14,10 @@ export function Overlay() {
     <>
       <Follow key={day} />
       {state?.config.enabled && (
-        <Fish config={state.config} today={state.summary.today.merit}>
+        <>
+          <Fish config={state.config} today={state.summary.today.merit} />
           <Notices state={state} />
-        </Fish>
+        </>
       )}
       {scroll.value && <Scroll />}
     </>
@@ -77,7 +78,12 @@ function Notices({ state: { config, summary, night } }: { state: FishState }) {
             {say(a.rule)}
           </p>
         ))}
-      {late && <button onClick={() => (nightSeen.value = night.night)}>{t.night}</button>}
+      {late && (
+        <button onClick={() => (nightSeen.value = night.night)}>
+          {t.night}
+          <Icon name="close" />
+        </button>
+      )}
       {waiting && (
         <button
           onClick={() => {
