@@ -28,6 +28,18 @@ test("U6: markup, script links, remote images and escapes stay text", async ({ p
   expect(fetched.filter((url) => !url.startsWith(stack.url))).toEqual([]);
 });
 
+test("Chinese prose keeps its ranges, addresses and Windows paths", async ({ page, start }) => {
+  const path = String.raw`C:\Users\张三\.muyu\_old`;
+  const text = `需要3~5天，10~20元，~~不对~~。打开 https://example.com/木鱼，然后运行**\`muyu\`**即可，见 ${path}。`;
+  await openSession(page, await start({ script: [{ text }] }));
+  await say(page, "go");
+  const reply = page.locator(".reply");
+  await expect(reply).toContainText(
+    `需要3~5天，10~20元，不对。打开 https://example.com/木鱼，然后运行muyu即可，见 ${path}。`,
+  );
+  await expect(reply.locator("del, a, strong")).toHaveText(["不对", "https://example.com/木鱼", "muyu"]);
+});
+
 const script = [
   {
     reasoning: "Hm.",
