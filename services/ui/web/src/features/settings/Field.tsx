@@ -1,4 +1,4 @@
-import { useEffect, useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { call, Icon, Problem } from "../../kit";
 import { t } from "./messages";
 import type { SectionProps } from "./parts";
@@ -32,7 +32,8 @@ export function Field({ settings, name, hint, empty, choice, suggestions }: Prop
   const stored = written(value);
   const [draft, setDraft] = useState<string>();
   const [outcome, setOutcome] = useState<"saved" | Error>();
-  useEffect(() => setDraft(undefined), [stored]);
+  // An ordinary effect comes a frame late, and would wipe what was typed in that frame.
+  useLayoutEffect(() => setDraft(undefined), [stored]);
 
   function save(text: string, to: unknown) {
     setDraft(text);
