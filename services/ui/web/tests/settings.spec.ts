@@ -35,6 +35,24 @@ test("a field is saved beside the user's comments, and a mistake is named", asyn
   await expect(page.getByText("Asks before each command or change.")).toBeVisible();
 });
 
+test("what is typed as soon as a field appears stays", async ({ page, start }) => {
+  await start();
+  await page.evaluate(() => {
+    new MutationObserver((_, observer) => {
+      const box = document.querySelector<HTMLInputElement>(".settings-field input");
+      if (!box) return;
+      observer.disconnect();
+      box.value = "early";
+      box.dispatchEvent(new Event("input"));
+    }).observe(document.body, { childList: true, subtree: true });
+  });
+  await page.getByRole("link", { name: "Settings" }).click();
+  await expect(page.getByText("cannot work yet")).toBeVisible();
+  await page.getByLabel("Mode", { exact: true }).selectOption("ask");
+  await expect(page.getByText("Saved")).toBeVisible();
+  await expect(page.getByLabel("Model", { exact: true })).toHaveValue("early");
+});
+
 test("the editor keeps a draft, and overwrites no other editor's change unasked", async ({ page, start }) => {
   const stack = await start({ config: "mode = 'ask'" });
   writeFileSync(config(stack), "mode = ask");
@@ -69,6 +87,31 @@ test("a preset is made, becomes the default, and is deleted", async ({ page, sta
   await press(page, "Delete");
   await expect(row("research").locator(".badge")).toHaveCount(0);
   expect(existsSync(join(stack.home, "presets/research.toml"))).toBe(false);
+});
+
+test.describe("in Chinese", () => {
+  test.use({ locale: "zh-CN" });
+
+  test("presets are described, and what is broken is said to be, before the server's words", async ({
+    page,
+    start,
+  }) => {
+    const stack = await start({ script: [] });
+    mkdirSync(join(stack.home, "presets"));
+    writeFileSync(join(stack.home, "presets/review.toml"), "tool = []");
+    writeFileSync(join(stack.home, "mcp.json"), "{");
+    const problem = /这个预设的文件有误.*review\.toml: line 1: unknown key "tool"/;
+    await open(page, stack, "presets");
+    await expect(page.getByRole("alert")).toHaveText(problem);
+    await expect(page.locator(".settings-list")).not.toContainText(/Coding|Reading/);
+    await open(page, stack, "servers");
+    await expect(page.getByRole("alert")).toHaveText(/^配置有误.*mcp\.json/);
+
+    await page.goto(`${stack.url}/#/?preset=review`);
+    await expect(page.getByRole("alert")).toHaveText(problem);
+    await expect(page.getByRole("option", { name: "review" })).toHaveAttribute("title", problem);
+    await expect(page.getByRole("option", { name: "research" })).toHaveAttribute("title", /^阅读/);
+  });
 });
 
 test("a rule is revoked", async ({ page, start }) => {

@@ -38,7 +38,7 @@ export function Start({ list }: { list?: SessionList }) {
   const preset = presets?.presets?.find(({ name }) => name === (chosen.preset ?? presets.default.toLowerCase()));
   const model = useModel(chosen.model.name ?? preset?.model);
   const mode = chosen.mode ?? preset?.mode ?? (presets && list?.mode);
-  const problem = (error ?? guidance.error)?.message ?? preset?.problem;
+  const problem = (error ?? guidance.error)?.message ?? (preset?.problem && t.brokenPreset(preset.problem));
   const recent = [...new Set(list?.sessions?.map((s) => s.cwd))].slice(0, 12);
   // One id for each set of choices, so that sending again after a failure starts no second session.
   const ids = useRef(new Map<string, string>()).current;

@@ -91,7 +91,7 @@ export function PresetPicker({ name, presets, onChange }: PresetProps & { preset
   const options = presets.map((p) => ({
     value: p.name,
     name: p.name,
-    hint: p.problem ?? p.description,
+    hint: p.problem ? t.brokenPreset(p.problem) : t.aboutPreset(p.description),
     disabled: !!p.problem,
   }));
   return <Picker label={t.preset} value={name} options={options} onChange={onChange} />;

@@ -24,6 +24,8 @@ export const en = {
   /** The server's own words are English, so another language leads with what the code means. */
   refusal: (_code: string, detail: string) => detail,
   modelFailure: (_code: string, detail: string) => detail,
+  brokenPreset: (detail: string) => detail,
+  aboutPreset: (description: string) => description,
   logStuck:
     "Muyu cannot write to its disk, which is full or read-only. Work waits, and goes on by itself once it can. Unsent messages are kept.",
   logDamaged:

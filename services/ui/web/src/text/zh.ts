@@ -34,6 +34,13 @@ const modelFailures: Record<string, string> = {
   adapter: "木鱼的模型适配服务出错。",
 };
 
+/** By description, since a user's preset may take a built-in one's name. */
+const builtInPresets = new Map([
+  ["Coding, with web search and fetch.", "编程，可以搜索和抓取网页。"],
+  ["Coding, with no web tools.", "编程，不含网络工具。"],
+  ["Reading files and the web. It changes nothing.", "阅读文件和网页，不做任何改动。"],
+]);
+
 export const zh: typeof en = {
   name: "木鱼",
   close: "关闭",
@@ -57,6 +64,8 @@ export const zh: typeof en = {
   offline: "木鱼没有响应，请在它恢复后重试。",
   refusal: (code, detail) => `${refusals[code] ?? "木鱼内部出错。"}（${detail}）`,
   modelFailure: (code, detail) => `${modelFailures[code] ?? "模型没有给出可用的回复。"}（${detail}）`,
+  brokenPreset: (detail) => `这个预设的文件有误，改正后才能使用。（${detail}）`,
+  aboutPreset: (description) => builtInPresets.get(description) ?? description,
   logStuck: "木鱼无法写入磁盘：磁盘已满或只读。工作已暂停，恢复后会自动继续。未发出的消息会保留。",
   logDamaged: "日志已损坏，无法再保存任何内容。请退出木鱼并运行 muyu doctor。未发出的消息会保留。",
   noPage: "这个地址没有内容。",

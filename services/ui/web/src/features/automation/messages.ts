@@ -141,7 +141,7 @@ export const t = catalogue(
     behind: (events) => `落后 ${events} 条`,
     caughtUp: "已跟上",
     lastError: "最近的错误",
-    name: "名称",
+    name: "名称（英文或数字）",
     cron: "时间（分 时 日 月 周）",
     zone: "时区",
     machineZone: "本机时区",

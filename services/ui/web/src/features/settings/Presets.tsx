@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Preset } from "../../api.gen";
-import { attempt, call, Dialog, Form, IconButton, Problem, showPopup, type PopupProps } from "../../kit";
+import { attempt, call, common, Dialog, Form, IconButton, Problem, showPopup, type PopupProps } from "../../kit";
 import { useCurrent } from "./current";
 import { edit } from "./Editor";
 import { t } from "./messages";
@@ -42,10 +42,10 @@ export function Presets({ settings }: SectionProps) {
                 <strong>{name}</strong>
                 {standard && <span class="badge ok">{t.isDefault}</span>}
                 {own && <span class="badge">{t.yours}</span>}
-                <p class="muted">{preset.description}</p>
+                <p class="muted">{common.aboutPreset(preset.description)}</p>
                 {preset.tools && <p class="muted">{t.onlyTools(preset.tools.join(", "))}</p>}
                 {preset.without && <p class="muted">{t.withoutTools(preset.without.join(", "))}</p>}
-                <Problem text={preset.problem} />
+                <Problem text={preset.problem && common.brokenPreset(preset.problem)} />
               </div>
               {!standard && !preset.problem && (
                 <button

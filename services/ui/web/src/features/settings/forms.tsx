@@ -33,7 +33,7 @@ export function General({ settings }: SectionProps) {
         <Field
           settings={settings}
           name="preset"
-          hint={usable.find(({ name }) => name === presets?.default)?.description}
+          hint={common.aboutPreset(usable.find(({ name }) => name === presets?.default)?.description ?? "")}
           choice={{ options: usable.map(({ name }) => [name, name]), otherwise: presets?.default }}
         />
       </Group>

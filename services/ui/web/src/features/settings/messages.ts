@@ -66,6 +66,8 @@ export const t = catalogue(
     check: "Start and check",
     noServers: "There are none yet. The file takes the usual JSON:",
     states: { idle: "not started", starting: "starting", ready: "ready", failed: "failed", disabled: "disabled" },
+    misconfigured: (detail: string) => detail,
+    notRunning: (detail: string) => detail,
     fromPlugin: (plugin: string) => `from the plugin ${plugin}`,
     toolCount: (n: number) => (n === 1 ? "1 tool" : `${n} tools`),
     aboutPlugins:
@@ -163,6 +165,8 @@ export const t = catalogue(
     check: "启动并检查",
     noServers: "还没有服务器。文件使用通用的 JSON 格式：",
     states: { idle: "未启动", starting: "启动中", ready: "就绪", failed: "失败", disabled: "已停用" },
+    misconfigured: (detail) => `配置有误，无法加载。（${detail}）`,
+    notRunning: (detail) => `未能正常运行。（${detail}）`,
     fromPlugin: (plugin) => `来自插件 ${plugin}`,
     toolCount: (n) => `${n} 个工具`,
     aboutPlugins: "插件会运行他人的代码，因此要在终端中安装：那里会先列出它将做什么，并请你确认。无需重启。",

@@ -40,7 +40,7 @@ export function Servers() {
   );
   return (
     <Group title={t.sections.servers} about={t.aboutServers} actions={actions}>
-      <Problem text={error?.message ?? list?.problem} />
+      <Problem text={error?.message ?? (list?.problem && t.misconfigured(list.problem))} />
       <ul class="settings-list">
         {servers?.map((server) => (
           <Server key={server.name} server={server} />
@@ -69,7 +69,7 @@ function Server({ server: { name, kind, plugin, state, problem, tools } }: { ser
             <code class="verbatim">{tools.join("\n")}</code>
           </details>
         )}
-        {state !== "ready" && <Problem text={problem} />}
+        {state !== "ready" && <Problem text={problem && t.notRunning(problem)} />}
       </div>
     </li>
   );
@@ -78,6 +78,10 @@ function Server({ server: { name, kind, plugin, state, problem, tools } }: { ser
 export function Plugins() {
   const { reply, error } = useCurrent("plugin.list");
   const sources = useCurrent("source.list").reply?.sources;
+  function problemOf({ name, problem }: { name: string; problem?: string }) {
+    const failure = sources?.find((s) => s.plugin === name && s.state === "failed")?.problem;
+    return problem ? t.misconfigured(problem) : failure && t.notRunning(failure);
+  }
   return (
     <Group title={t.sections.plugins} about={t.aboutPlugins}>
       <Command text="muyu plugin add FOLDER_OR_URL" />
@@ -101,9 +105,7 @@ export function Plugins() {
                     ),
                 )}
               </dl>
-              <Problem
-                text={plugin.problem ?? sources?.find((s) => s.plugin === plugin.name && s.state === "failed")?.problem}
-              />
+              <Problem text={problemOf(plugin)} />
               <Command text={`muyu plugin update ${plugin.name}`} />
               <Command text={`muyu plugin remove ${plugin.name}`} />
             </div>

@@ -1,0 +1,5 @@
+import{i}from"./kit-HoIQFgMF.js";import{t}from"./data-DPkTPuH4.js";import{h as r}from"./keys-BaunJ6yV.js";import{n,t as e}from"./jsxRuntime-n5rnEBLI.js";function a({call:a}){let o=a.result?.output??``;if(!t(a))return e(i,{text:o});let c=o.split(`
+`).slice(0,-1),l=c.filter(i=>!i.startsWith(`[`));return e(n,{children:[e(`div`,{class:`files-read`,tabIndex:0,children:[e(`pre`,{"aria-hidden":!0,children:l.map(i=>parseInt(i)).join(`
+`)}),e(`pre`,{children:r(l.map(i=>i.slice(i.indexOf(`	`)+1)).join(`
+`))})]}),e(s,{lines:c.slice(l.length)})]})}function o({call:a}){let o=a.result?.output??``,c=t(a)?.matches;return c?.length?e(n,{children:[e(`div`,{class:`files-found`,tabIndex:0,children:c.map(({path:i,line:t,text:a},o)=>e(n,{children:[i!==c[o-1]?.path&&e(`strong`,{children:r(i)}),e(`span`,{children:t}),e(`code`,{children:r(a.trim())})]}))}),e(s,{lines:o.split(`
+`).slice(c.length,-1)})]}):e(i,{text:o})}function s({lines:i}){return i.length>0?e(`p`,{class:`card-note`,children:i.join(` `)}):null}export{o as GrepCard,a as ReadCard};

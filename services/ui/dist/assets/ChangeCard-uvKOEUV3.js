@@ -1,4 +1,0 @@
-import{E as e,i}from"./kit-CxsTKnVc.js";import{n}from"./data-CfLtxlEk.js";import{n as r,t}from"./Patch-DeT-yAxi.js";import{n as a,t as o}from"./jsxRuntime-n5rnEBLI.js";function s({call:s,session:c}){let l=n(s);if(!l){let e=(e,i)=>typeof i==`string`?`${e}${i.replace(/\n$/,``).replaceAll(`
-`,`
-${e}`)}
-`:``,n=e(`-`,s.args.old)+e(`+`,s.args.new??s.args.content);return o(a,{children:[s.result&&o(i,{text:s.result.output}),o(`div`,{class:`changes-card changes-asked`,children:o(t,{patch:n})})]})}return o(a,{children:[o(`div`,{class:`changes-card`,tabIndex:0,children:o(t,{patch:l.patch??``})}),o(`p`,{class:`card-note`,children:[l.cut&&`${r.cut} `,l.patch||l.cut||l.created?o(`a`,{href:e(c.id,{pane:`changes`,step:String(s.step)}),children:r.review}):r.unchanged]})]})}export{s as ChangeCard};

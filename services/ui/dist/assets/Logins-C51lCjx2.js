@@ -1,1 +1,0 @@
-export{t as Logins}from"./Logins-B3Jztgbb.js";

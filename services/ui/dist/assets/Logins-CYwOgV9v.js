@@ -1,0 +1,1 @@
+export{t as Logins}from"./Logins-C96PeBqe.js";

@@ -1,1 +1,0 @@
-export{t as Delete,n as Export,r as Import,i as Rename}from"./dialogs-V5jq-8Q8.js";

@@ -1,0 +1,1 @@
+export{t as Delete,n as Export,r as Import,i as Rename}from"./dialogs-D7m8i_bf.js";
