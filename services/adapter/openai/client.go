@@ -5,6 +5,7 @@ package openai
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -61,7 +62,7 @@ func (c *Client) Reply(ctx context.Context, req provider.Request, out provider.S
 		}
 		learnt := known.learn(result.Detail)
 		if learnt == known || result.Reply.Text+result.Reply.Reasoning != "" {
-			return hideKey(result, req.Key)
+			return c.hideSecrets(result, req.Key)
 		}
 		known = learnt
 		c.mu.Lock()
@@ -70,10 +71,21 @@ func (c *Client) Reply(ctx context.Context, req provider.Request, out provider.S
 	}
 }
 
-// hideKey is for servers that quote a key when they refuse it.
-func hideKey(r provider.Result, key string) provider.Result {
-	if key != "" {
-		r.Detail = strings.ReplaceAll(r.Detail, key, "[key]")
+// hideSecrets is for servers that quote the credentials that they refuse.
+func (c *Client) hideSecrets(r provider.Result, key string) provider.Result {
+	secrets := []string{key, c.base.RawQuery}
+	if password, given := c.base.User.Password(); given {
+		secrets = append(secrets, base64.StdEncoding.EncodeToString([]byte(c.base.User.Username()+":"+password)), password)
+	}
+	for _, secret := range secrets {
+		if secret != "" {
+			r.Detail = strings.ReplaceAll(r.Detail, secret, "[key]")
+		}
+		for n := len(secret); n >= 4 && strings.HasSuffix(r.Detail, "…"); n-- { // an excerpt may end within it
+			if before, cut := strings.CutSuffix(r.Detail, secret[:n]+"…"); cut {
+				r.Detail = before + "[key]"
+			}
+		}
 	}
 	return r
 }

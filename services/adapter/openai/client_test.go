@@ -70,3 +70,21 @@ func TestQuirksChangeOnlyWhatTheyMust(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestARefusalThatQuotesCredentialsDoesNotPassThemOn(t *testing.T) {
+	for _, c := range []struct{ user, query, key, padding, want string }{
+		{key: "sk-0123456789", want: "Bearer [key] /chat/completions"},
+		{key: "sk-0123456789", padding: strings.Repeat("x", 585), want: "Bearer [key]"},
+		{user: "me:p%40ssword@", want: "Basic [key] [key] /chat/completions"},
+		{query: "?code=0123", want: "/chat/completions?[key]"},
+	} {
+		server := clientOf(t, false, func(w http.ResponseWriter, r *http.Request) {
+			_, password, _ := r.BasicAuth()
+			http.Error(w, c.padding+r.Header.Get("Authorization")+" "+password+" "+r.RequestURI, http.StatusUnauthorized)
+		})
+		client, _ := New(Settings{BaseURL: "http://" + c.user + server.base.Host + c.query, IdleTimeout: time.Minute})
+		if r := client.Reply(t.Context(), provider.Request{Key: c.key}, nowhere); r.Detail != c.padding+c.want {
+			t.Errorf("got %q, want %q", r.Detail, c.want)
+		}
+	}
+}

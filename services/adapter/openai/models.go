@@ -25,7 +25,7 @@ func (c *Client) Models(ctx context.Context, key string) ([]string, provider.Res
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // a part of it is not JSON
 	if response.StatusCode != http.StatusOK {
-		return nil, hideKey(refusal(response.StatusCode, body), key)
+		return nil, c.hideSecrets(refusal(response.StatusCode, body), key)
 	}
 	var list struct{ Data []struct{ ID string } }
 	if json.Unmarshal(body, &list) != nil {
