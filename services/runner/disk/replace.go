@@ -62,12 +62,12 @@ func Replace(path string, old, next *File, id string) error {
 	return err
 }
 
-// prepare writes next under the name temp, with the owner of the file that it will replace.
+// prepare writes next under the name temp, with the owner and access rules of the file that it will replace.
 func prepare(root *os.Root, temp, name string, next *File) error {
 	if next.Mode == fs.ModeSymlink {
 		return root.Symlink(string(next.Content), temp)
 	}
-	perm := next.Mode.Perm()
+	perm := fs.FileMode(0o600) // until it has its rules
 	if next.Mode == 0 {
 		perm = 0o666
 	}
@@ -75,8 +75,11 @@ func prepare(root *os.Root, temp, name string, next *File) error {
 	if err != nil {
 		return err
 	}
-	if info, err := root.Lstat(name); err == nil {
-		keepOwner(f, info)
+	if info, err := root.Lstat(name); err == nil && info.Mode().IsRegular() {
+		if old, _, err := OpenRegular(root, name); err == nil {
+			keepAccess(f, old, info)
+			old.Close()
+		}
 	}
 	if next.Mode != 0 {
 		_ = f.Chmod(next.Mode) // undoes the umask; FAT and some shares have no modes
