@@ -65,7 +65,7 @@ func (s serveCommand) serve(ctx context.Context) error {
 	}
 	switch cfg.Name = s.Name; {
 	case s.Name != "" && (s.Service != "runner" && s.Service != "tools" || !event.ValidName(api.Instance(s.Service, s.Name))):
-		return errors.New("only a runner or tools process takes --name, of up to 57 letters, digits, - or _")
+		return errors.New("only a runner or tools process takes --name, of up to 57 ASCII letters, digits, - or _")
 	case s.Name == "" && cfg.Bus.Join:
 		return errors.New("bus.join is set, so only a runner or tools process with --name can run here")
 	case s.Name != "" && os.Getenv(config.PortVariable("runner")) == "":

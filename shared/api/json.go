@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	quick "github.com/segmentio/encoding/json"
 
@@ -33,6 +34,10 @@ func CheckDepth(data []byte, levels int) error {
 // checkSyntax has encoding/json's words, which name the fault and quote nothing around it.
 func checkSyntax(data []byte) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, &struct{}{})); ok {
+		// It names only the first byte of a character, such as a quote that a Chinese keyboard types.
+		if r, size := utf8.DecodeRune(data[max(syntax.Offset-1, 0):]); size > 1 {
+			return fmt.Errorf("not valid JSON: %s", strings.Replace(syntax.Error(), strconv.QuoteRune(rune(data[syntax.Offset-1])), strconv.QuoteRune(r), 1))
+		}
 		return fmt.Errorf("not valid JSON: %w", syntax)
 	}
 	return nil

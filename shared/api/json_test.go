@@ -16,6 +16,7 @@ func TestFaultsAreNamedAsInJSON(t *testing.T) {
 		`[1]`:                                `expected a JSON object, not this array`,
 		`{"nope":1}`:                         `unknown field "nope"`,
 		`{"text":"secret",}`:                 `not valid JSON: invalid character '}' looking for beginning of object key string`,
+		`{“text”:1}`:                         `not valid JSON: invalid character '“' looking for beginning of object key string`,
 		`{} x`:                               `not valid JSON: invalid character 'x' after top-level value`,
 	} {
 		if err := DecodeStrict([]byte(request), &SendRequest{}); err == nil || err.Error() != want {

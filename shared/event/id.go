@@ -20,7 +20,7 @@ func ValidName(s string) bool {
 }
 
 // NameRule says what ValidName accepts, for error messages.
-const NameRule = "1 to 64 letters, digits, - or _"
+const NameRule = "1 to 64 ASCII letters, digits, - or _"
 
 // ProjectID is the opaque id under which reports count a folder.
 func ProjectID(folder string) string {
