@@ -68,7 +68,7 @@ func (t tools) grep(ctx context.Context, call api.Call, args grepArgs) (tool.Res
 		return sc.file(ctx, folder, file, name, s)
 	}
 	if s.pattern == "" {
-		err = scanOne(ctx, s.top, scan)
+		err = s.scanOne(ctx, scan)
 	} else {
 		err = s.run(ctx, call.Cwd, func(ctx context.Context, e walk.Entry) {
 			if !e.Type().IsRegular() {
@@ -110,19 +110,20 @@ func (t tools) grepSearch(call api.Call, path string) (*search, error) {
 	return &search{top: top}, nil
 }
 
-func scanOne(ctx context.Context, p place, scan func(context.Context, *os.Root, string, string) error) error {
-	folder, err := disk.OpenFolder(filepath.Dir(p.path))
+func (s *search) scanOne(ctx context.Context, scan func(context.Context, *os.Root, string, string) error) error {
+	folder, err := disk.OpenFolder(filepath.Dir(s.top.path))
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
 	ctx, cancel := context.WithTimeout(ctx, searchTime)
 	defer cancel()
-	switch err = scan(ctx, folder, filepath.Base(p.path), p.name); {
+	switch err = scan(ctx, folder, filepath.Base(s.top.path), s.top.name); {
 	case errors.Is(err, errBinary):
 		return refuse("binary", "it is a binary file; use a shell command such as grep -a")
 	case errors.Is(err, context.DeadlineExceeded):
-		return refuse("timeout", "the search took over %v; use a shell command", searchTime)
+		s.timedOut = true
+		return nil
 	}
 	return err
 }
@@ -155,6 +156,7 @@ func (sc *scanner) file(ctx context.Context, folder *os.Root, file, name string,
 
 	var first []result
 	count, line, wanted := 0, 1, s.wants(name)
+	defer func() { s.add(count, first...) }() // also when the time is up
 	for ctx.Err() == nil {
 		chunk := sc.buffer[:held]
 		if end := bytes.LastIndexByte(chunk, '\n'); err == nil && end >= 0 {
@@ -163,15 +165,14 @@ func (sc *scanner) file(ctx context.Context, folder *os.Root, file, name string,
 			sc.buffer, chunk = append(sc.buffer, sc.buffer...), nil
 		}
 		counted := 0
-		for match := range sc.Lines(chunk) {
+		for match := range sc.Lines(ctx, chunk) {
 			if count++; wanted && count <= maxResults {
 				line, counted = line+bytes.Count(chunk[counted:match.Offset], []byte{'\n'}), match.Offset
 				first = append(first, result{name, line, excerpt(match)})
 			}
 		}
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			s.add(count, first...)
-			return nil
+			break
 		} else if err != nil {
 			return err
 		}

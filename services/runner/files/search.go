@@ -133,13 +133,13 @@ func (s *search) trim() {
 // footer says what the listed results leave out.
 func (s *search) footer(noun string) string {
 	var notes []string
-	if s.total == 0 {
+	if s.total == 0 && !s.timedOut {
 		notes = append(notes, "No "+noun+" match. Ignored files are left out unless you name them or their folder.")
 	} else if s.total > len(s.results) {
 		notes = append(notes, fmt.Sprintf("The first %d of %d %s. Narrow the search to see others.", len(s.results), s.total, noun))
 	}
 	if s.timedOut {
-		notes = append(notes, fmt.Sprintf("The search was stopped after %v; give a smaller folder.", searchTime))
+		notes = append(notes, fmt.Sprintf("The search was stopped after %v, so there may be more; give a smaller folder or a simpler pattern.", searchTime))
 	}
 	if n := s.unreadable.Load(); n > 0 {
 		notes = append(notes, fmt.Sprintf("Files or folders that could not be read: %d.", n))

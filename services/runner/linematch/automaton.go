@@ -1,6 +1,7 @@
 package linematch
 
 import (
+	"context"
 	"encoding/binary"
 	"regexp/syntax"
 	"slices"
@@ -15,6 +16,7 @@ type automaton struct {
 	wide   map[[2]int32]int32 // the same by state and other rune
 	states []state
 	known  map[string]int32
+	held   int // the instructions that wait in all states together
 }
 
 // state is the instructions that are waiting for a rune, and the kind of rune that came before.
@@ -34,17 +36,18 @@ const (
 
 	start = row // the first row is unused, so that no state is unknown
 
-	maxStates, maxWide = 2000, 50_000 // beyond these it starts afresh, so that memory is bounded
+	maxStates, maxWide, maxHeld = 2000, 50_000, 1 << 20 // beyond these it starts afresh, so that memory is bounded
 )
 
 func (a *automaton) reset() {
 	a.table, a.states = append(a.table[:0], make([]int32, row)...), append(a.states[:0], state{})
-	a.wide, a.known = map[[2]int32]int32{}, map[string]int32{}
+	a.wide, a.known, a.held = map[[2]int32]int32{}, map[string]int32{}, 0
 	a.intern(state{before: -1})
 }
 
 // match returns the offset in line at which the first match ends, or -1.
-func (a *automaton) match(line []byte) int {
+// It gives up when ctx ends: building states for one long line can take hours.
+func (a *automaton) match(ctx context.Context, line []byte) int {
 	at, table := int32(start), a.table
 	for i := 0; i < len(line); i++ {
 		if b := line[i]; b < utf8.RuneSelf {
@@ -54,7 +57,7 @@ func (a *automaton) match(line []byte) int {
 			}
 		}
 		r, size := utf8.DecodeRune(line[i:])
-		if at = a.follow(at, r); at == matched {
+		if at = a.follow(ctx, at, r); at == matched {
 			return i
 		} else if at == failed {
 			return -1
@@ -71,7 +74,7 @@ func (a *automaton) match(line []byte) int {
 	return -1
 }
 
-func (a *automaton) follow(at int32, r rune) int32 {
+func (a *automaton) follow(ctx context.Context, at int32, r rune) int32 {
 	var next int32
 	if r < utf8.RuneSelf {
 		next = a.table[at+r]
@@ -80,9 +83,11 @@ func (a *automaton) follow(at int32, r rune) int32 {
 	}
 	if next != unknown {
 		return next
+	} else if ctx.Err() != nil {
+		return failed
 	}
 	from := a.states[at/row]
-	if len(a.states) > maxStates || len(a.wide) > maxWide {
+	if len(a.states) > maxStates || len(a.wide) > maxWide || a.held > maxHeld {
 		a.reset()
 		at = a.intern(from)
 	}
@@ -96,7 +101,7 @@ func (a *automaton) follow(at int32, r rune) int32 {
 
 // step works out where a rune, or -1 for the end of the line, leads. A match may begin at any rune.
 func (a *automaton) step(from state, r rune) int32 {
-	context := syntax.EmptyOpContext(from.before, r)
+	around := syntax.EmptyOpContext(from.before, r)
 	visited := make([]bool, len(a.prog.Inst))
 	to := state{before: ' '}
 	if syntax.IsWordChar(r) {
@@ -116,7 +121,7 @@ func (a *automaton) step(from state, r rune) int32 {
 		case syntax.InstCapture, syntax.InstNop:
 			stack = append(stack, inst.Out)
 		case syntax.InstEmptyWidth:
-			if syntax.EmptyOp(inst.Arg)&^context == 0 {
+			if syntax.EmptyOp(inst.Arg)&^around == 0 {
 				stack = append(stack, inst.Out)
 			}
 		case syntax.InstRune, syntax.InstRune1, syntax.InstRuneAny, syntax.InstRuneAnyNotNL:
@@ -142,7 +147,7 @@ func (a *automaton) intern(s state) int32 {
 	at, ok := a.known[string(key)]
 	if !ok {
 		at = int32(len(a.table))
-		a.known[string(key)] = at
+		a.known[string(key)], a.held = at, a.held+len(s.waiting)
 		a.table, a.states = append(a.table, make([]int32, row)...), append(a.states, s)
 	}
 	return at

@@ -5,6 +5,7 @@ package linematch
 
 import (
 	"bytes"
+	"context"
 	"iter"
 	"regexp/syntax"
 )
@@ -47,8 +48,8 @@ type Line struct {
 	End    int    // the offset in Text at which the first match ends
 }
 
-// Lines yields the matching lines of data.
-func (m *Matcher) Lines(data []byte) iter.Seq[Line] {
+// Lines yields the matching lines of data. Once ctx has ended, it may leave some out.
+func (m *Matcher) Lines(ctx context.Context, data []byte) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		for i := range m.next {
 			m.next[i] = -1
@@ -69,7 +70,7 @@ func (m *Matcher) Lines(data []byte) iter.Seq[Line] {
 			if n := len(line); n > 0 && line[n-1] == '\r' {
 				line = line[:n-1]
 			}
-			if end := m.match(line); end >= 0 && !yield(Line{start, line, end}) {
+			if end := m.match(ctx, line); end >= 0 && !yield(Line{start, line, end}) {
 				return
 			}
 			start = next

@@ -1,6 +1,7 @@
 package linematch
 
 import (
+	"context"
 	"flag"
 	"math/rand/v2"
 	"regexp"
@@ -30,11 +31,28 @@ func agree(t interface{ Fatalf(string, ...any) }, expr, text string) {
 		}
 		at += len(line)
 	}
-	for line := range p.Matcher().Lines([]byte(text)) {
+	for line := range p.Matcher().Lines(context.Background(), []byte(text)) {
 		got = append(got, line.Offset)
 	}
 	if !slices.Equal(got, want) {
 		t.Fatalf("%q in %.200q: got lines at %v, want %v", expr, text, got, want)
+	}
+}
+
+// Each letter needs a new and larger state, so the whole line would take hours.
+func TestASlowLineEndsWithItsContextAndHoldsLittle(t *testing.T) {
+	p, _ := Compile(strings.Repeat("[ab]{1000}", 400) + "[cd]")
+	m, line := p.Matcher(), []byte(strings.Repeat("a", 1<<20))
+	ctx, cancel := context.WithCancel(t.Context())
+	for range m.Lines(ctx, line[:1900]) {
+		t.Error("a match")
+	}
+	if m.held > maxHeld+1900 {
+		t.Errorf("its states hold %d instructions", m.held)
+	}
+	cancel()
+	for range m.Lines(ctx, line) {
+		t.Error("a match")
 	}
 }
 

@@ -56,7 +56,7 @@ func (v *sieve) siftPiece(ctx context.Context, c *command, patient bool) bool {
 	from := v.offset.Load()
 	p := c.out.lines(from, closed(c.ended))
 	text := plain(p.text)
-	for first := range v.quick.Lines([]byte(text)) { // it passes over what does not match fast enough for a flood
+	for first := range v.quick.Lines(context.WithoutCancel(ctx), []byte(text)) { // it passes over what does not match fast enough for a flood
 		if text = text[first.Offset:]; patient {
 			trace := c.awaitTrace(ctx, p.to)
 			text, p.to = withLine(text, plain(trace.text)), trace.to
