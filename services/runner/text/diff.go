@@ -13,7 +13,7 @@ import (
 const MaxLines = 2_000_000
 
 // TooLong reports whether a text has more than MaxLines.
-func TooLong(s string) bool { return strings.Count(s, "\n") > MaxLines }
+func TooLong(s string) bool { return strings.Count(strings.TrimSuffix(s, "\n"), "\n") >= MaxLines }
 
 // Lines splits text after each newline.
 func Lines(s string) []string {
@@ -37,6 +37,23 @@ func diff(a, b []string) []lcs.Diff {
 	return hunks
 }
 
+// narrowDiff spares diff the lines before and after all changes. It is not for merging: among
+// repeated lines, the place that it gives a change depends on the file's other changes.
+func narrowDiff(a, b []string) []lcs.Diff {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	for same < min(len(a), len(b)) && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	hunks := diff(a[same:], b[same:])
+	for i, d := range hunks {
+		hunks[i] = lcs.Diff{Start: same + d.Start, End: same + d.End, ReplStart: same + d.ReplStart, ReplEnd: same + d.ReplEnd}
+	}
+	return hunks
+}
+
 // anchors returns the longest series of pairs of unique lines that is in order on both sides.
 func anchors(a, b []string) [][2]int {
 	type tally struct{ inA, inB, j int32 }
@@ -49,24 +66,24 @@ func anchors(a, b []string) [][2]int {
 			counts[line] = tally{1, t.inB + 1, int32(j)}
 		}
 	}
-	type link struct{ i, j, previous int }
-	links := []link{{}}
-	ends := []int{0} // ends[n] is the link that ends the best series of length n
+	type link struct{ i, j, previous int32 }
+	links := make([]link, 1, 1+min(len(a), len(b)))
+	ends := make([]int32, 1, cap(links)) // ends[n] is the link that ends the best series of length n
 	for i, line := range a {
 		t := counts[line]
 		if t.inB != 1 {
 			continue
 		}
-		n := 1 + sort.Search(len(ends)-1, func(n int) bool { return links[ends[n+1]].j > int(t.j) })
-		links = append(links, link{i, int(t.j), ends[n-1]})
+		n := 1 + sort.Search(len(ends)-1, func(n int) bool { return links[ends[n+1]].j > t.j })
+		links = append(links, link{int32(i), t.j, ends[n-1]})
 		if n == len(ends) {
 			ends = append(ends, 0)
 		}
-		ends[n] = len(links) - 1
+		ends[n] = int32(len(links) - 1)
 	}
 	series := make([][2]int, len(ends)-1)
 	for n, at := len(series)-1, ends[len(ends)-1]; n >= 0; n, at = n-1, links[at].previous {
-		series[n] = [2]int{links[at].i, links[at].j}
+		series[n] = [2]int{int(links[at].i), int(links[at].j)}
 	}
 	return series
 }
@@ -94,7 +111,7 @@ func Compare(before, after string) Patch {
 			}
 		}
 	}
-	for rest := diff(a, b); len(rest) > 0; {
+	for rest := narrowDiff(a, b); len(rest) > 0; {
 		n := 1
 		for n < len(rest) && rest[n].Start-rest[n-1].End <= 2*contextLines {
 			n++

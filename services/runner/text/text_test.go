@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -131,5 +133,21 @@ func TestManyScatteredChangesStaySeparate(t *testing.T) {
 	}
 	if p := Compare(strings.Join(a, ""), strings.Join(b, "")); p.Added != 2000 || p.Removed != 2000 {
 		t.Errorf("+%d -%d", p.Added, p.Removed)
+	}
+}
+
+func TestOneChangeAmongTheMostLinesTakesLittleMemory(t *testing.T) {
+	var lines []byte
+	for i := range int64(MaxLines) {
+		lines = append(strconv.AppendInt(lines, i, 10), '\n')
+	}
+	a := string(lines)
+	b := strings.Replace(a, "\n1000\n", "\nchanged\n", 1)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	p := Compare(a, b)
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; !strings.HasPrefix(p.Text, "@@ -998,7 +998,7 @@") || taken > 80<<20 {
+		t.Errorf("got %.200q, with %d bytes", p.Text, taken)
 	}
 }
