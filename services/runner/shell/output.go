@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -52,6 +53,9 @@ func (o *output) fill(r io.Reader) ([]byte, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.size, o.ended = o.size+int64(n), err != nil
+	if o.ended && o.size < int64(len(o.buf)) { // the room to grow would count against the outputs that are kept
+		o.buf = bytes.Clone(o.buf[:o.size])
+	}
 	if o.grown != nil {
 		close(o.grown)
 		o.grown = nil

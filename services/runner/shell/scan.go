@@ -79,7 +79,7 @@ func (o *output) lines(from int64, ended bool) piece {
 	size, _ := o.watch()
 	p := o.read(from, readSize)
 	whole := bytes.LastIndexByte(p.text, '\n') + 1
-	if whole > 0 || !ended && size-p.to < utf8.UTFMax {
+	if whole > 0 || !ended && size-p.to < utf8.UTFMax && size-p.from <= readSize {
 		p.text, p.to = p.text[:whole], p.from+int64(whole)
 	}
 	return p

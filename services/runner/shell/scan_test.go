@@ -28,3 +28,15 @@ func TestLinesAreGivenWholeAndOnce(t *testing.T) {
 		}
 	})
 }
+
+func TestALongLineIsGivenInPieces(t *testing.T) {
+	for size := 128<<10 - 1; size < 128<<10+5; size++ {
+		var o output
+		line := strings.Repeat("x", size) + "\n"
+		feed(&o, []byte(line))
+		first := o.lines(0, false)
+		if rest := o.lines(first.to, false); len(first.text) != 128<<10 || string(first.text)+string(rest.text) != line {
+			t.Errorf("a line of %d bytes came as %d and %d", size, len(first.text), len(rest.text))
+		}
+	}
+}
