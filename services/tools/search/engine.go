@@ -67,7 +67,7 @@ type layout struct {
 // read looks at elements, never at words, because a page echoes the query.
 // Results come first: a normal page may carry the parts of a challenge too.
 func (l layout) read(body []byte) (reply, *html.Node) {
-	doc, err := html.Parse(bytes.NewReader(body))
+	doc, err := html.Parse(bytes.NewReader(affordable(body)))
 	if err != nil {
 		return reply{kind: UnknownLayout}, nil
 	}
