@@ -75,7 +75,7 @@ func open(ctx context.Context, changed func(), dial dialer, revision string) (so
 		if child != nil && ctx.Err() != nil {
 			child.Kill() // it has done nothing that it needs time to finish
 		}
-		return nil, l.Close(fmt.Errorf("it did not start: %w", cmp.Or(ctx.Err(), err)))
+		return nil, l.Close(fmt.Errorf("it did not start: %w", cmp.Or(context.Cause(ctx), err)))
 	}
 	l.running.Go(func() {
 		_ = l.session.Wait()

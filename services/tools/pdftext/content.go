@@ -1,6 +1,7 @@
 package pdftext
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -94,7 +95,7 @@ func (p *pen) draw(content, resources pdf.Value, depth int) {
 
 func (p *pen) drawForm(form, resources pdf.Value, depth int) {
 	if depth < 0 {
-		panic("a form in it draws itself")
+		panic(fmt.Sprintf("a form in it draws itself, or its forms are nested over %d deep", maxNesting))
 	}
 	if own := form.Key("Resources"); !own.IsNull() {
 		resources = own

@@ -96,12 +96,30 @@ func TestBombsAreRefusedByName(t *testing.T) {
 }
 
 func TestTextInDeepFormsIsKept(t *testing.T) {
-	objects := []string{"<</Kids[3 0 R]>>", "<</Type/Page/Contents 4 0 R/Resources<</XObject<</F 5 0 R>>>>>>", stream("", "/F Do")}
-	for next := 6; next < 16; next++ {
-		objects = append(objects, stream(fmt.Sprintf("/Subtype/Form/Resources<</XObject<</F %d 0 R>>>>", next), "/F Do"))
+	extract := func(before string, depth int) string {
+		objects := []string{"<</Kids[3 0 R]>>", "<</Type/Page/Contents 4 0 R/Resources<</XObject<</F 5 0 R>>>>>>", stream("", before+" /F Do")}
+		for next := 6; next < 5+depth; next++ {
+			objects = append(objects, stream(fmt.Sprintf("/Subtype/Form/Resources<</XObject<</F %d 0 R>>>>", next), "/F Do"))
+		}
+		_, text, err := Extract(file(append(objects, stream("/Subtype/Form", "/F 9 Tf (deep) Tj"))...))
+		return fmt.Sprint(text, err)
 	}
-	if _, got, err := Extract(file(append(objects, stream("/Subtype/Form", "/F 9 Tf (deep) Tj"))...)); got != "[Page 1]\ndeep" {
-		t.Errorf("got %q, %v", got, err)
+	for want, got := range map[string]string{
+		"[Page 1]\ndeep": extract("", 32), "nested over 32 deep": extract("", 33),
+		"kept\n[The rest of this page could not be read.]": extract("/F 9 Tf (kept) Tj", 33),
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestPagesAreListedThirtyTwoDeep(t *testing.T) {
+	for depth, fits := range map[int]bool{32: true, 33: false} {
+		list := strings.Repeat("<</Kids[", depth) + "<</Type/Page/Contents 3 0 R>>" + strings.Repeat("]>>", depth)
+		if _, _, err := Extract(file(list, stream("", "/F 9 Tf (a) Tj"))); (err == nil) != fits {
+			t.Errorf("%d deep: %v", depth, err)
+		}
 	}
 }
 

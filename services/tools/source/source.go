@@ -135,7 +135,7 @@ func (s *source) supervise(ctx context.Context) {
 
 // run is one life of the source.
 func (s *source) run(ctx context.Context) (started bool, err error) {
-	starting, cancel := context.WithTimeout(ctx, startLimit)
+	starting, cancel := context.WithTimeoutCause(ctx, startLimit, fmt.Errorf("it gave no answer within %s", startLimit))
 	defer cancel()
 	link, err := s.Open(starting, func() { signal(s.changed) })
 	if err != nil {
