@@ -6,7 +6,9 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 )
 
 func TestMain(m *testing.M) {
@@ -74,4 +76,30 @@ type watchedWriter struct {
 func (w watchedWriter) Write(p []byte) (int, error) {
 	w.before()
 	return w.Writer.Write(p)
+}
+
+func TestAThirdConversionWaitsForOneOfTwo(t *testing.T) {
+	p := NewPool()
+	began := make(chan struct{}, 3)
+	var children []*child
+	for range 2 {
+		children = append(children, idleChild(t, p))
+		<-p.idle
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	var busy sync.WaitGroup
+	for _, c := range children {
+		c.requests = watchedWriter{c.requests, sync.OnceFunc(func() { began <- struct{}{}; <-ctx.Done() })}
+		p.idle <- c
+		busy.Go(func() { _, _ = p.Convert(ctx, htmlJob(), nil) })
+		<-began
+	}
+	brief, stop := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer stop()
+	if text, err := p.Convert(brief, htmlJob(), []byte("third")); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %+v, %v", text, err)
+	}
+	cancel()
+	busy.Wait()
+	idleChild(t, p)
 }

@@ -122,3 +122,11 @@ func BenchmarkTargetProofOfWork(b *testing.B) {
 		})
 	}
 }
+
+func TestTheDifficultyMayBeFiftyMillion(t *testing.T) {
+	for difficulty, fits := range map[int64]bool{50_000_000: true, 50_000_001: false} {
+		if _, err := puzzle("salt", 1, difficulty).Prove(t.Context()); (err == nil) != fits || err != nil && !strings.Contains(err.Error(), "50000001") {
+			t.Errorf("%d: %v", difficulty, err)
+		}
+	}
+}
