@@ -54,6 +54,7 @@ func padded(text string, size int) string { return text + strings.Repeat(" ", si
 
 func TestLimitsOfRequests(t *testing.T) {
 	s := priced(newStack(t)).capped()
+	s.model.serveAll(func(w http.ResponseWriter, _ *http.Request) { sendDelta(w, object{"content": "seen"}, "stop") }) // the strict one takes no images
 	id := s.session(event.Full)
 	s.edge(200, "200 characters", func(n int) error {
 		return attempt(s, api.RenameSession, api.RenameRequest{Session: id, Title: strings.Repeat("木", n)})
