@@ -69,6 +69,24 @@ test("U4: the row being read stays put while a reply streams and older rows load
   }
 });
 
+test("the end is still followed after the window changes size", async ({ page, start }) => {
+  const stack = await start();
+  await appendTurns(stack, await openSession(page, stack), 100);
+  for (const [width, height] of [
+    [800, 860],
+    [360, 500],
+    [1000, 900],
+    [700, 400],
+    [1360, 860],
+    [360, 900],
+  ] as const) {
+    await page.setViewportSize({ width, height });
+    await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted))));
+    await expect(page.getByText("Answer 99")).toBeInViewport();
+    await expect(page.getByRole("button", { name: "Jump to the latest" })).toBeHidden();
+  }
+});
+
 test("U3: ten tabs load and update, and one of them is the speaker", async ({ page, context, start, model }) => {
   await openSession(page, await start({ env: model.env }));
   const tabs = [page];

@@ -21,16 +21,20 @@ export function useWindow(count: number) {
   const now = useRef({
     following: true,
     top: 0,
+    width: 0,
     anchor: undefined as { place: number; y: number } | undefined,
   }).current;
   const rowAt = (place: number) => box.current?.querySelector(`[data-place="${place}"]`);
+  /** A new width wraps the rows anew, which may move the box by itself. */
+  const scrolledUp = ({ scrollTop, clientWidth }: Element) => scrollTop < now.top - 1 && clientWidth === now.width;
 
   function stick() {
     if (!box.current || !now.following) return;
     // The reader has scrolled up, and the scroll event is still to come.
-    if (box.current.scrollTop < now.top - 1 && below(box.current) > 1) return;
+    if (scrolledUp(box.current) && below(box.current) > 1) return;
     box.current.scrollTop = box.current.scrollHeight;
     now.top = box.current.scrollTop;
+    now.width = box.current.clientWidth;
   }
 
   function move(first: number, kept: number) {
@@ -56,9 +60,8 @@ export function useWindow(count: number) {
 
   function onScroll() {
     if (!box.current) return;
-    const [top, up] = [box.current.scrollTop, box.current.scrollTop < now.top - 1];
-    if (now.following && !up) return;
-    now.top = top;
+    if (now.following && !scrolledUp(box.current)) return;
+    const top = (now.top = box.current.scrollTop);
     if (to === count && below(box.current) <= 2) toEnd();
     else if (from > 0 && top < margin) earlier();
     else if (to < count && below(box.current) < margin) move(from + stride, to - 1);
