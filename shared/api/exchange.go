@@ -22,7 +22,7 @@ const (
 	frameHeader  = "Muyu-Frame"
 	frameMore    = "more"    // further frames follow
 	frameLast    = "last"    // the last frame, or the only one of a request
-	frameNext    = "next"    // send the request's other frames to this message's reply subject
+	frameNext    = "next"    // send the request's next window of frames to this message's reply subject
 	frameWorking = "working" // the handler is still running
 	frameError   = "error"   // the reply is a Failure
 
@@ -31,6 +31,8 @@ const (
 	sizeHeader = "Muyu-Size"
 
 	frameSize = 512 << 10
+	// window is how much of a request is on its way at once, so that NATS drops none of it for a receiver that lags.
+	window = 8 * frameSize
 	// maxSubject keeps a message's first line well within the 4 KiB at which NATS ends the connection for good.
 	maxSubject = 1024
 	// MaxMessage is the largest request.
@@ -43,7 +45,8 @@ const (
 // receipt collects the frames that arrive on one reply subject.
 type receipt struct {
 	peer, subject string
-	request       []byte // of which only the first frame may have been sent
+	request       []byte
+	sent          int    // of the request, after its first frame
 	data          []byte // what has arrived
 	silence       *time.Timer
 	done          chan error
@@ -96,8 +99,10 @@ func (c *Conn) receiveFrame(msg *nats.Msg) {
 		failure := Failure{Error: &Error{Code: Internal, Message: string(msg.Data)}}
 		_ = json.Unmarshal(msg.Data, &failure) // otherwise the text itself is the message
 		c.settle(r, failure.Error)
-	case kind == frameNext:
-		c.sendFrames(msg.Reply, r.request, min(frameSize, len(r.request)))
+	case kind == frameNext && isInbox(msg.Reply):
+		from := frameSize + r.sent
+		r.sent += window
+		c.sendFrames(msg.Reply, r.request, from, from+window, r.subject)
 		r.silence.Reset(silenceLimit)
 	case kind == frameWorking:
 		r.silence.Reset(silenceLimit)
@@ -106,6 +111,7 @@ func (c *Conn) receiveFrame(msg *nats.Msg) {
 	case kind == frameMore:
 		r.data = append(slices.Grow(r.data, max(0, size-len(r.data))), msg.Data...)
 		r.silence.Reset(silenceLimit)
+		c.askForMore(msg, r)
 	case size != 0 && size != len(r.data)+len(msg.Data):
 		c.settle(r, Errorf(Unavailable, "the bus lost part of a message; try again"))
 	default:
@@ -137,19 +143,39 @@ func frame(subject, kind string, data []byte) *nats.Msg {
 	return &nats.Msg{Subject: subject, Header: nats.Header{frameHeader: {kind}}, Data: data}
 }
 
-// sendFrames sends a message from an offset on.
-func (c *Conn) sendFrames(subject string, data []byte, from int) {
-	if len(data) <= frameSize {
-		c.Publish(&nats.Msg{Subject: subject, Data: data})
-		return
-	}
-	for ; from < len(data); from += frameSize {
+// isInbox guards each reply. Replying anywhere else would let a peer publish with our rights.
+func isInbox(subject string) bool {
+	return strings.HasPrefix(subject, inboxRoot) && len(subject) <= maxSubject
+}
+
+// sendFrames sends a part of a message. If that is not its end, the receiver asks at the subject more.
+func (c *Conn) sendFrames(subject string, data []byte, from, to int, more string) {
+	for ; from < min(to, len(data)); from += frameSize {
 		msg := frame(subject, frameMore, data[from:min(from+frameSize, len(data))])
 		if from+frameSize >= len(data) {
 			msg.Header.Set(frameHeader, frameLast)
+		} else if from+frameSize >= to {
+			msg.Reply = more
 		}
 		msg.Header.Set(sizeHeader, strconv.Itoa(len(data)))
 		c.Publish(msg)
+	}
+}
+
+// askForMore has the sender go on, if it waits after this frame.
+func (c *Conn) askForMore(msg *nats.Msg, r *receipt) {
+	if isInbox(msg.Reply) {
+		next := frame(msg.Reply, frameNext, nil)
+		next.Reply = r.subject
+		c.Publish(next)
+	}
+}
+
+func (c *Conn) sendReply(subject string, data []byte) {
+	if len(data) <= frameSize {
+		c.Publish(&nats.Msg{Subject: subject, Data: data})
+	} else {
+		c.sendFrames(subject, data, 0, len(data), "")
 	}
 }
 
@@ -183,8 +209,7 @@ func NotRunning(service string) error {
 // serve shares an operation's requests with all who serve it.
 func (c *Conn) serve(s *Spec, handle handler) {
 	c.subscribed(c.nc.QueueSubscribe(s.Subject(), "muyu", func(msg *nats.Msg) {
-		// Replying anywhere else would let a caller publish with our rights.
-		if !strings.HasPrefix(msg.Reply, inboxRoot) || len(msg.Reply) > maxSubject {
+		if !isInbox(msg.Reply) {
 			return
 		}
 		c.spawn(func() {
@@ -196,7 +221,7 @@ func (c *Conn) serve(s *Spec, handle handler) {
 				c.Publish(frame(msg.Reply, frameError, event.JSON(Failure{AsError(err)})))
 				return
 			}
-			c.out.put(func() { c.sendFrames(msg.Reply, reply, 0) })
+			c.out.put(func() { c.sendReply(msg.Reply, reply) })
 		})
 	}))
 }
@@ -205,9 +230,7 @@ func (c *Conn) answer(msg *nats.Msg, handle handler) ([]byte, error) {
 	data, kind := msg.Data, msg.Header.Get(frameHeader)
 	if kind == frameMore {
 		r := c.expect("caller", nil, data)
-		next := frame(msg.Reply, frameNext, nil)
-		next.Reply = r.subject
-		c.Publish(next)
+		c.askForMore(msg, r)
 		var err error
 		if data, err = c.await(c.ctx, r); err != nil {
 			return nil, err

@@ -32,13 +32,27 @@ func TestMessagesOfAnySizeUpToTheLimitArriveWhole(t *testing.T) {
 	c := connect(t)
 	c.serve(ReadHead.Spec, func(_ context.Context, data []byte) ([]byte, error) { return data, nil })
 	text := bytes.Repeat([]byte("0123456"), MaxMessage/7+1)
-	for _, size := range []int{0, 1, frameSize, frameSize + 1, 2 * frameSize, 5*frameSize - 1} {
+	for _, size := range []int{0, 1, frameSize, frameSize + 1, 2 * frameSize, frameSize + window, frameSize + window + 1, 3*window - 1} {
 		if reply, err := c.repeat(t.Context(), ReadHead.Spec, untilAnswered, text[:size]); err != nil || !bytes.Equal(reply, text[:size]) {
 			t.Errorf("%d bytes came back as %d: %v", size, len(reply), err)
 		}
 	}
 	if _, err := c.request(t.Context(), ReadHead.Spec, text); !Is(err, TooLarge) {
 		t.Errorf("over the limit: %v", err)
+	}
+}
+
+func TestALongRequestWaitsForItsReceiver(t *testing.T) {
+	c := connect(t)
+	inbox, received := c.nc.NewInbox(), 0
+	c.Subscribe(ReadHead.Subject(), func(first *nats.Msg) { c.askForMore(first, &receipt{subject: inbox}) })
+	c.Subscribe(inbox, func(msg *nats.Msg) {
+		if received += len(msg.Data); msg.Reply != "" {
+			c.Publish(&nats.Msg{Subject: msg.Reply, Data: []byte(strconv.Itoa(received))})
+		}
+	})
+	if reply, err := c.request(t.Context(), ReadHead.Spec, make([]byte, 3*window)); string(reply) != strconv.Itoa(window) {
+		t.Errorf("it waited after %s bytes: %v", reply, err)
 	}
 }
 
