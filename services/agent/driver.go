@@ -15,7 +15,8 @@ import (
 )
 
 // An idle session stays in memory for linger, and only while it is among the last maxIdle to be used.
-const linger, maxIdle = time.Minute, 16
+// It counts once more for each idleBytes of its events, up to half of all.
+const linger, maxIdle, idleBytes = time.Minute, 16, 4 << 20
 
 // driver is the one goroutine that holds a live session's state. It applies
 // only events that come back from the log, its own included.
@@ -27,6 +28,7 @@ type driver struct {
 	done     chan struct{}
 	tasks    map[string]context.CancelFunc
 	running  sync.WaitGroup
+	size     int                            // of the events applied
 	sent     struct{ thread, messages int } // what the adapter is thought to have
 }
 
@@ -138,15 +140,12 @@ func (d *driver) run(ctx context.Context) error {
 // wait takes the next events or command. It reports false if the session is to leave memory instead.
 func (d *driver) wait(ctx context.Context, idle bool) (bool, error) {
 	var lingered <-chan time.Time
-	var crowded chan struct{}
+	var crowded chan int32
+	weight := int32(min(1+d.size/idleBytes, maxIdle/2))
 	if idle {
-		defer d.idle.Add(-1)
-		if lingered, crowded = time.After(linger), d.crowded; d.idle.Add(1) > maxIdle {
-			select {
-			case crowded <- struct{}{}: // a channel serves first whoever has waited longest
-			default:
-			}
-		}
+		defer d.idle.Add(-weight)
+		lingered, crowded = time.After(linger), d.crowded
+		d.makeRoom(d.idle.Add(weight) - maxIdle)
 	}
 	select {
 	case b := <-d.records:
@@ -155,10 +154,22 @@ func (d *driver) wait(ctx context.Context, idle bool) (bool, error) {
 	case c := <-d.commands:
 		return true, d.obey(ctx, c)
 	case <-lingered:
-	case <-crowded:
+	case crowded <- weight:
 	case <-ctx.Done():
 	}
 	return false, context.Cause(ctx)
+}
+
+// makeRoom has idle sessions leave. A channel serves first whoever has waited longest.
+func (a *agent) makeRoom(excess int32) {
+	for excess > 0 {
+		select {
+		case weight := <-a.crowded:
+			excess -= weight
+		default:
+			return
+		}
+	}
 }
 
 func (d *driver) follow(ctx context.Context) error {
@@ -199,6 +210,7 @@ func (d *driver) apply(b batch) {
 	for _, r := range b.records {
 		e, payload, _ := r.Decode() // the journal stores only events that decode
 		d.state.Apply(e, payload)
+		d.size += len(r)
 	}
 }
 

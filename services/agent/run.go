@@ -28,8 +28,8 @@ type agent struct {
 	group   *errgroup.Group
 	mu      sync.Mutex
 	drivers map[string]*driver // by session
-	idle    atomic.Int32       // drivers
-	crowded chan struct{}      // tells one of those to leave
+	idle    atomic.Int32       // the weight of the idle drivers
+	crowded chan int32         // each of those offers its weight, and leaves if that is taken
 }
 
 // Run serves until ctx ends, and returns once all that it started has stopped.
@@ -44,7 +44,7 @@ func Run(ctx context.Context, cfg config.Config) error {
 	}
 	defer conn.Close()
 	a := &agent{
-		cfg: cfg, conn: conn, drivers: map[string]*driver{}, crowded: make(chan struct{}),
+		cfg: cfg, conn: conn, drivers: map[string]*driver{}, crowded: make(chan int32),
 		index: eventlog.Project(conn, cfg.Home, indexFold()), workers: newRegistry(conn),
 	}
 	server.Mount(conn, func(op api.Spec) bool { return op.Owner == "agent" })
