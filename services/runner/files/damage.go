@@ -57,12 +57,14 @@ func checkLostBytes(d document, content string) error {
 	return nil
 }
 
+// wide reports whether r is a character beyond ASCII, and no stand-in for other bytes.
+func wide(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }
+
 // checkEncoding protects a file in an encoding such as GBK or Latin-1.
 func checkEncoding(view string, found []int, old, next string) error {
 	if utf8.ValidString(view) {
 		return nil
 	}
-	wide := func(r rune) bool { return r >= utf8.RuneSelf }
 	// GBK can pass for UTF-8 in pairs of bytes, but seldom in threes, as Chinese in UTF-8 is.
 	foreign := 0
 	for _, r := range view {
@@ -73,7 +75,7 @@ func checkEncoding(view string, found []int, old, next string) error {
 		}
 	}
 	if foreign > 0 && strings.ContainsFunc(next, wide) && !strings.ContainsFunc(old, wide) {
-		return refuse("encoding", `the file is not UTF-8, so "new" must be ASCII; or convert the file first, as with iconv`)
+		return refuse("encoding", `the file is not UTF-8, so new text must be ASCII; or convert the file first, as with iconv`)
 	}
 	// In GBK, Big5 and Shift JIS, the second byte of a character may be an ASCII letter.
 	for _, at := range found {

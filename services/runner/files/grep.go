@@ -61,6 +61,7 @@ func (t tools) grep(ctx context.Context, call api.Call, args grepArgs) (tool.Res
 	if err != nil {
 		return tool.Result{}, err
 	}
+	s.wide = strings.ContainsFunc(args.Pattern, wide) || strings.Contains(args.Pattern, `\p`)
 	scanners := sync.Pool{New: func() any { return &scanner{pattern.Matcher(), make([]byte, chunkSize)} }}
 	scan := func(ctx context.Context, folder *os.Root, file, name string) error {
 		sc := scanners.Get().(*scanner)
@@ -155,7 +156,7 @@ func (sc *scanner) file(ctx context.Context, folder *os.Root, file, name string,
 	}
 
 	var first []result
-	count, line, wanted := 0, 1, s.wants(name)
+	count, line, wanted, foreign := 0, 1, s.wants(name), false
 	defer func() { s.add(count, first...) }() // also when the time is up
 	for ctx.Err() == nil {
 		chunk := sc.buffer[:held]
@@ -163,6 +164,10 @@ func (sc *scanner) file(ctx context.Context, folder *os.Root, file, name string,
 			chunk = chunk[:end+1]
 		} else if err == nil && held < disk.MaxFile { // one line fills the buffer
 			sc.buffer, chunk = append(sc.buffer, sc.buffer...), nil
+		}
+		if s.wide && !foreign && !utf8.Valid(chunk) {
+			foreign = true
+			s.foreign.Add(1)
 		}
 		counted := 0
 		for match := range sc.Lines(ctx, chunk) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -32,6 +33,8 @@ type search struct {
 	top        place
 	pattern    string // for paths below top
 	unreadable atomic.Int64
+	wide       bool         // a grep for more than ASCII
+	foreign    atomic.Int64 // files in which such a grep cannot match
 	timedOut   bool
 
 	mu      sync.Mutex
@@ -48,7 +51,7 @@ type result struct {
 
 // newSearch starts in the folder that the pattern names before its first wildcard.
 func (t tools) newSearch(call api.Call, pattern string) (*search, error) {
-	base, pattern := doublestar.SplitPattern(filepath.ToSlash(pattern))
+	base, pattern := t.splitGlob(call, filepath.ToSlash(pattern))
 	// The matcher tries each combination in turn, and cannot be stopped.
 	combinations := 1
 	for group := range strings.SplitSeq(pattern, "{") {
@@ -62,6 +65,27 @@ func (t tools) newSearch(call api.Call, pattern string) (*search, error) {
 	}
 	top, err := t.locate(call, base+"/", sandbox.Policy.CanRead)
 	return &search{top: top, pattern: pattern}, err
+}
+
+// splitGlob cuts a glob before its first wildcard. The brackets in a real folder's name, such as app/[id], are none.
+func (t tools) splitGlob(call api.Call, glob string) (base, pattern string) {
+	base, pattern = doublestar.SplitPattern(glob)
+	for {
+		name, rest, more := strings.Cut(pattern, "/")
+		if !more || strings.Contains(name, "*") {
+			return base, pattern
+		}
+		folder := strings.TrimSuffix(base, "/") + "/" + name
+		p, err := t.locate(call, folder, sandbox.Policy.CanRead)
+		if err != nil {
+			return base, pattern
+		}
+		if info, err := os.Lstat(p.path); err != nil || !info.IsDir() {
+			return base, pattern
+		}
+		base, pattern = doublestar.SplitPattern(rest)
+		base = folder + "/" + base
+	}
 }
 
 // run calls visit, from several goroutines, with each entry that matches the pattern and is not ignored.
@@ -80,7 +104,7 @@ func (s *search) run(ctx context.Context, cwd string, visit func(context.Context
 		Rules: walk.Above(s.top.path, cwd), Hidden: s.top.hidden,
 		Unreadable: func(string) { s.unreadable.Add(1) },
 		Visit: func(e walk.Entry) (bool, error) {
-			match := strings.HasSuffix(e.Rel, suffix) && doublestar.MatchUnvalidated(s.pattern, e.Rel)
+			match := e.Rel == s.pattern || strings.HasSuffix(e.Rel, suffix) && doublestar.MatchUnvalidated(s.pattern, e.Rel)
 			enter := e.IsDir() && (deep || strings.Count(e.Rel, "/") < depth)
 			// What is named in full is wanted, ignored or not.
 			if (match || enter) && e.Rel != s.pattern && e.Ignored() {
@@ -143,6 +167,9 @@ func (s *search) footer(noun string) string {
 	}
 	if n := s.unreadable.Load(); n > 0 {
 		notes = append(notes, fmt.Sprintf("Files or folders that could not be read: %d.", n))
+	}
+	if n := s.foreign.Load(); n > 0 {
+		notes = append(notes, fmt.Sprintf("Files that are not UTF-8, in which only ASCII can match: %d. Search them with a command such as iconv.", n))
 	}
 	if len(notes) == 0 {
 		return ""

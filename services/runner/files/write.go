@@ -53,6 +53,9 @@ func (t tools) write(ctx context.Context, call api.Call, args writeArgs) (tool.R
 		return tool.Result{}, errStale()
 	}
 	content, marked := strings.CutPrefix(args.Content, text.BOM)
+	if err := checkEncoding(d.text, nil, "", content); err != nil {
+		return tool.Result{}, err
+	}
 	if marked && d.encoding == text.Plain {
 		d.encoding = text.UTF8
 	}
