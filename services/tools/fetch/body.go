@@ -76,7 +76,7 @@ func (f *Fetcher) read(ctx context.Context, resp *http.Response, whole bool, d *
 	case d.ContentType == convert.PDF:
 		return f.convert(ctx, convert.Job{ContentType: convert.PDF}, body.Bytes(), d)
 	default:
-		d.text, err = decode(&body, cmp.Or(encoding, "utf-8"))
+		d.text, err = decode(&body, encoding)
 	}
 	return err
 }
@@ -130,6 +130,9 @@ func isText(mediaType string) bool {
 }
 
 func decode(body io.Reader, encoding string) (string, error) {
+	if known, _ := charset.Lookup(encoding); known == nil {
+		encoding = "utf-8"
+	}
 	decoded, err := charset.NewReader(body, "text/plain"+charsetParameter(encoding))
 	if err != nil {
 		return "", err
