@@ -27,7 +27,7 @@ func Define(name string, server config.Server, at source.Place) source.Definitio
 	endpoint, headers := expand.Text(server.URL), expand.Values(server.Headers)
 	d := source.Definition{
 		Name: name, Kind: kind, Prefix: config.ServerPrefix(name),
-		Key: string(event.JSON([]any{server, command.Args, dir, endpoint})), Secrets: append([]string{endpoint}, expand.Secrets...),
+		Key: string(event.JSON([]any{server, command.Args, dir, endpoint})), Secrets: append(urlSecrets(endpoint), expand.Secrets...),
 	}
 	if server.Disabled {
 		return d

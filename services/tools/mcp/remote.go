@@ -23,6 +23,20 @@ func remote(kind, endpoint string, headers map[string]string) (sdk.Transport, er
 	return &sdk.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client}, nil
 }
 
+// urlSecrets lists the ways in which an error may quote a URL, or a key in its query.
+func urlSecrets(endpoint string) []string {
+	secrets := []string{endpoint}
+	if u, err := url.Parse(endpoint); err == nil {
+		secrets = append(secrets, u.String())
+		for _, values := range u.Query() {
+			for _, value := range values {
+				secrets = append(secrets, value, url.QueryEscape(value))
+			}
+		}
+	}
+	return secrets
+}
+
 // carrier adds the user's headers, for the server's own origin only.
 type carrier struct {
 	server  *url.URL

@@ -91,10 +91,26 @@ func shorten(r tool.Result) tool.Result {
 }
 
 // Redact words a failure for the model, the log and read tokens.
-func Redact(err error, secrets []string) string {
-	text := err.Error()
+func Redact(err error, secrets []string) string { return hide(err.Error(), secrets) }
+
+// redactFailure covers the tools that quote a key when they say why it was refused.
+func redactFailure(r tool.Result, secrets []string) tool.Result {
+	if r.Code == "" {
+		return r
+	}
+	r.Output = hide(r.Output, secrets)
+	if data := string(event.JSON(r.Data)); hide(data, secrets) != data {
+		r.Data = nil
+	}
+	return r
+}
+
+func hide(text string, secrets []string) string {
 	for _, secret := range secrets {
-		if len(secret) >= 8 { // a shorter one would garble ordinary words
+		if len(secret) < 8 || !strings.Contains(text, secret) { // a shorter one would garble ordinary words
+			continue
+		}
+		if _, err := os.Stat(secret); err != nil { // a real path, such as ${HOME}, is no key, and the reader needs it
 			text = strings.ReplaceAll(text, secret, "[hidden]")
 		}
 	}

@@ -202,7 +202,7 @@ func (s *source) call(ctx context.Context, name string, call api.Call) tool.Resu
 		result, err := link.Call(ctx, name, call)
 		switch {
 		case err == nil:
-			return shorten(result)
+			return shorten(redactFailure(result, s.Secrets))
 		case errors.Is(ctx.Err(), context.Canceled):
 			return tool.Fail("cancelled", "The call was cancelled; it may have taken effect.")
 		}
