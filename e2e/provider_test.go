@@ -74,7 +74,7 @@ func TestProviderFaultIsExplainedAndTheMessageKept(t *testing.T) {
 		reply reply
 		want  []string
 	}{
-		"no key":      {env: []string{"MUYU_BASE_URL=", "MUYU_API_KEY="}, want: []string{"no model is set up", "set DEEPSEEK_API_KEY"}},
+		"no key":      {env: []string{"MUYU_BASE_URL=", "MUYU_API_KEY="}, want: []string{"deepseek is not set up", "set DEEPSEEK_API_KEY"}},
 		"wrong key":   {env: []string{"MUYU_API_KEY=sk-wrong-key"}, want: []string{"refused the key", "correct MUYU_API_KEY"}},
 		"bad URL":     {env: []string{"MUYU_BASE_URL=localhost:1"}, want: []string{"MUYU_BASE_URL is wrong", "http://"}},
 		"no balance":  {reply: reply{raw: refuse(402, "Insufficient Balance")}, want: []string{"has no balance", "top it up"}},

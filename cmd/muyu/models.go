@@ -68,8 +68,8 @@ func printModels(models []api.ModelInfo) (problems []string, _ error) {
 		}
 		if m.Problem != "" {
 			notes = append(notes, "not set up")
-			if problem := m.Provider + ": " + m.Problem; !slices.Contains(problems, problem) {
-				problems = append(problems, problem)
+			if !slices.Contains(problems, m.Problem) {
+				problems = append(problems, m.Problem)
 			}
 		}
 		name := strings.Join(strings.Fields(terminal.Text(m.Model)), " ")

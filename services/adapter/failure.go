@@ -45,7 +45,10 @@ func (m model) explain(r provider.Result) explanation {
 	const later = "try again later"
 	switch r.Outcome {
 	case provider.NotSetUp:
-		return explanation{"no model is set up: " + r.Detail, never}
+		if m.source.name == "" { // no provider has a model of that name
+			return explanation{r.Detail, never}
+		}
+		return explanation{"the provider " + m.source.name + " is not set up: " + r.Detail, never}
 	case provider.Blocked:
 		return explanation{r.Detail, never}
 	case provider.Auth:
