@@ -137,7 +137,7 @@ func (t *Turn) take(ctx context.Context, r eventlog.Record) (over bool, err erro
 	case *event.PlanProposed:
 		t.planned = true
 	case *event.SessionPaused:
-		if t.asked || t.mine {
+		if t.asked || t.mine || t.Compacting {
 			t.paused = fmt.Errorf("paused, because %s; `muyu run --session %s` goes on", whyPaused(p.Reason), t.Session)
 		}
 	case *event.SessionDeleted:

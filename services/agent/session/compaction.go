@@ -36,7 +36,9 @@ func (s *State) Compact(terms api.Attachment, run string) ([]event.Event, error)
 	switch t := s.turn; {
 	case !s.history.hasPast():
 		return nil, api.Errorf(api.Conflict, "session %s has nothing to compact yet", s.ID)
-	case s.isSubagent() || t == nil && s.paused || t != nil && t.interrupted:
+	case s.paused:
+		return nil, api.Errorf(api.Conflict, "session %s is paused, so it cannot be compacted; continue it or send it a message first", s.ID)
+	case s.isSubagent() || t != nil && t.interrupted:
 		return nil, api.Errorf(api.Conflict, "session %s cannot be compacted now; let it go on first", s.ID)
 	case t == nil:
 		p := event.TurnStarted{Turn: s.nextTurnID(), Client: terms.Client, Compact: true}
