@@ -131,7 +131,8 @@ func (c *Chat) Reply(ctx context.Context, req provider.Request, out provider.Sin
 		}
 		return exchange{Chat: c, site: c.siteFor(req.Key), req: req, out: out, history: h, message: completion{
 			ModelType: modelType, Files: []string{}, Thinking: req.Effort != "none",
-			Search: !req.TextTools, // its citation marks must never enter a command
+			// Its citation marks must never enter a command, nor its pages a session's summary.
+			Search: !req.TextTools && req.Session == "",
 		}}.run(ctx)
 	})
 }
