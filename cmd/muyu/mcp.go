@@ -10,11 +10,15 @@ import (
 
 type mcpCommand struct {
 	Tools []string `placeholder:"NAME" help:"More tools to offer, such as read,edit,web_search."`
-	Cwd   string   `type:"existingdir" placeholder:"FOLDER" default:"." help:"The folder to work in, for clients that cannot set it."`
+	Cwd   string   `placeholder:"FOLDER" default:"." help:"The folder to work in, for clients that cannot set it."`
 }
 
 func (m mcpCommand) Run(ctx context.Context, cfg config.Config) error {
-	if err := os.Chdir(m.Cwd); err != nil {
+	cwd, err := localFolder(m.Cwd)
+	if err != nil {
+		return err
+	}
+	if err := os.Chdir(cwd); err != nil {
 		return err
 	}
 	return withClient(ctx, cfg, func(ctx context.Context, c *client) error {

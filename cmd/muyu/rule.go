@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +36,7 @@ type triggerFlags struct {
 }
 
 func (f triggerFlags) rule() (event.Rule, error) {
-	cwd, err := filepath.Abs(f.Cwd)
+	cwd, err := localFolder(f.Cwd)
 	return event.Rule{On: f.On, Match: f.Match, From: f.From, Anywhere: f.Anywhere, Debounce: f.Debounce, Task: event.Task{Cwd: cwd}}, err
 }
 

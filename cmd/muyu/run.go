@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/muyu-harness/muyu/cmd/muyu/terminal"
@@ -148,8 +147,10 @@ func (r runCommand) images() (urls []string, err error) {
 }
 
 func (r runCommand) session(ctx context.Context, c *client) (id string, err error) {
-	if r.Cwd != "" && r.Runner == "" && !filepath.IsAbs(r.Cwd) {
-		r.Cwd = filepath.Join(c.cwd, r.Cwd)
+	if r.Cwd != "" && r.Runner == "" {
+		if r.Cwd, err = localFolder(r.Cwd); err != nil {
+			return "", err
+		}
 	}
 	c.cwd = cmp.Or(r.Cwd, c.cwd)
 	if id = r.Session; r.Continue {

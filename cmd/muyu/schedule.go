@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -38,7 +37,7 @@ type scheduleAddCommand struct {
 }
 
 func (a scheduleAddCommand) Run(ctx context.Context, cfg config.Config) error {
-	cwd, err := filepath.Abs(a.Cwd)
+	cwd, err := localFolder(a.Cwd)
 	if err != nil {
 		return err
 	}

@@ -21,17 +21,22 @@ type Path struct{ Abs string }
 
 // UnmarshalText expands ~ and refuses a relative path, whose meaning would depend on where Muyu started.
 func (p *Path) UnmarshalText(text []byte) error {
-	path := string(text)
-	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return err
-		}
-		path = user + rest
+	path, err := ExpandTilde(string(text))
+	if err != nil {
+		return err
 	}
 	if !filepath.IsAbs(path) {
 		return fmt.Errorf("the path %q must be absolute or begin with ~/", text)
 	}
 	p.Abs = filepath.Clean(path)
 	return nil
+}
+
+// ExpandTilde puts the user's home folder in place of a leading ~.
+func ExpandTilde(path string) (string, error) {
+	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
+		user, err := os.UserHomeDir()
+		return user + rest, err
+	}
+	return path, nil
 }
