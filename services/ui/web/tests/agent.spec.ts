@@ -59,6 +59,19 @@ test("a subagent's approval is answered on its parent's page", async ({ page, st
   await expect(page.locator(".reply")).toHaveText("All done.");
 });
 
+test("a turn's cost has its subagents' in it", async ({ page, start, model }) => {
+  const config = "providers.env.prices = { input = 0, output = 10000 }"; // $1 for each answer
+  await openSession(page, await start({ env: model.env, config }));
+  await say(page, "delegate");
+  for (const prompt of ["One", "Two"]) {
+    (await model.next()).call({ tool: "task", args: { prompt } });
+    (await model.next()).finish("Made.");
+  }
+  (await model.next()).finish("All done.");
+  await expect(page.locator(".ending")).toContainText("$3.00");
+  await expect(page.locator(".dock")).toContainText("$3.00");
+});
+
 test("a summary is folded away, and inherited history leaves nothing waiting", async ({ page, start, model }) => {
   await openSession(page, await start({ env: model.env }), { mode: "ask" });
   await say(page, "hello");

@@ -87,3 +87,10 @@ test("a large diff is folded, and many files come a page at a time", async ({ pa
   await pane.getByRole("button", { name: "Show more files" }).click();
   await expect(pane.locator(".changes-file")).toHaveCount(521);
 });
+
+test("a turn's count of files leaves out their new folders", async ({ page, start }) => {
+  const script = [{ calls: [shell("mkdir -p 目录/sub; echo hi > 目录/sub/a; echo hi > b")] }, { text: "Made." }];
+  await openSession(page, await start({ script }), { mode: "full" });
+  await say(page, "go");
+  await expect(page.locator(".ending")).toContainText("2 files changed");
+});

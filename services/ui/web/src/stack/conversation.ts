@@ -47,6 +47,8 @@ export interface Conversation {
   plan?: boolean;
   todos: Todo[];
   spent: Spent;
+  /** How many dollars of `spent` are each subagent's, by its session. */
+  charged: Map<string, number>;
   /** Tokens in the last request and its reply, and the most that the model takes, if that is known. */
   context: number;
   contextLimit?: number;
@@ -59,6 +61,7 @@ export function emptyConversation(): Conversation {
   return {
     ...lists,
     changed: new Map(),
+    charged: new Map(),
     cwd: "",
     title: "",
     mode: "ask",

@@ -1,4 +1,3 @@
-import type { Usage } from "../../event.gen";
 import { find, findCall, nothing, put, type Conversation } from "../conversation";
 import type { LogEvent } from "../log";
 import type { Spent } from "../row";
@@ -46,11 +45,21 @@ export function applyToTurn(c: Conversation, event: LogEvent) {
         put(c, { kind: "reply", id: event.id, text, reasoning, thinkMS: think_ms });
       break;
     }
+    case "subagent.charged": {
+      const { subagent, usd } = event.data; // all that it has cost so far
+      const more = usd - (c.charged.get(subagent) ?? 0);
+      c.charged.set(subagent, usd);
+      if (more) spend(c, nothing, more);
+      break;
+    }
     case "checkpoint.recorded": {
       const turn = findCall(c, event.data.call)?.turn;
       if (!turn) break;
       const paths = c.changed.get(turn) ?? new Set();
-      for (const { path } of event.body?.changes ?? []) paths.add(path);
+      const changes = event.body?.changes ?? [];
+      // A folder that came or went with its files is not one more file.
+      const folders = new Set(changes.map(({ path }) => path.replace(/[/\\]?[^/\\]*$/, "")));
+      for (const { path, before, after } of changes) if (!folders.has(path) || (before && after)) paths.add(path);
       c.changed.set(turn, paths);
       // The scan after a call overlaps the next reply, so it can end after the turn.
       const ending = find(c, turn);
@@ -87,7 +96,7 @@ function endRetries(c: Conversation) {
   c.retry = undefined;
 }
 
-function spend(c: Conversation, usage: Usage, cost?: number) {
+function spend(c: Conversation, usage: Spent, cost?: number) {
   const add = (to: Spent): Spent => ({
     prompt: to.prompt + usage.prompt,
     cached: to.cached + usage.cached,
