@@ -59,3 +59,16 @@ func TestKeysNeverPassToCommands(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAValueWithAPasswordIsKeptFromCommands(t *testing.T) {
+	shell := parsed(t, "").Shell
+	for entry, passes := range map[string]bool{
+		"DB=postgres://u:p@h/db": false, "DB=jdbc:mysql://u:p@h/db": false, "DB=redis://:100%@h": false, "MYSQL_PWD=a@b": false,
+		"DB=jdbc:mysql://h/db?user=u&password=p": false, "DB=Server=h;Pwd=p;": false, "DB=host=h password=p": false,
+		"HTTPS_PROXY=http://u:p@h": true, "REPO=ssh://git@h:22/a": true, "SITE=http://h:80/@me": true, "PWD=/a@b": true, "DB=host=h password=": true,
+	} {
+		if got := shell.WithoutSecrets([]string{entry}); len(got) == 1 != passes {
+			t.Errorf("%s: got %v", entry, got)
+		}
+	}
+}

@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -87,11 +86,21 @@ func looksSecret(name, value string) bool {
 		}
 	}
 	// Commands behind a proxy cannot work without its password.
-	if strings.Contains(value, "@") && !strings.HasSuffix(name, "_PROXY") {
-		if u, err := url.Parse(value); err == nil {
-			_, hasPassword := u.User.Password()
-			return hasPassword
-		}
+	if !strings.HasSuffix(name, "_PROXY") && holdsPassword(value) {
+		return true
 	}
 	return strings.HasSuffix(name, "_PWD")
+}
+
+// holdsPassword knows URLs, also after "jdbc:", and connection strings such as "Server=db;Password=x".
+func holdsPassword(value string) bool {
+	_, rest, _ := strings.Cut(value, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndex(authority, "@"); at >= 0 && strings.Contains(authority[:at], ":") {
+		return true
+	}
+	return slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return strings.ContainsRune("?&; ", r) }), func(field string) bool {
+		key, secret, _ := strings.Cut(field, "=")
+		return secret != "" && (key == "password" || key == "pwd")
+	})
 }
