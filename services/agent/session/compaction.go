@@ -70,6 +70,7 @@ func (s *State) summaryFailed(p *event.ModelFailed) {
 
 // compact replaces the history with the summary, the todos, the current
 // request word for word, and the last reply with its results if they are small.
+// Between turns it keeps neither, unless that reply is a plan, which the user may yet approve.
 func (s *State) compact(summary string) {
 	h, t := &s.history, s.turn
 	t.compacting, t.fresh = false, true
@@ -77,8 +78,11 @@ func (s *State) compact(summary string) {
 	if size := totalSize(old[tail:]); tail == 0 || size > maxTail || size > totalSize(old)/4 {
 		tail = len(old)
 	}
+	plan := 0
 	if t.only && s.last.Outcome == event.TurnDone {
-		requests, tail = nil, len(old)
+		if requests, tail = nil, len(old); h.planning && h.lastReply > 0 {
+			plan, tail = h.lastReply, h.lastReply
+		}
 	}
 	h.messages, h.requests, h.lastReply, h.tokens, h.planning = slices.Clone(old[:1]), nil, 0, 0, false
 	h.thread++
@@ -90,6 +94,8 @@ func (s *State) compact(summary string) {
 			h.requests = append(h.requests, len(h.messages))
 		} else if i < tail {
 			continue
+		} else if i == plan {
+			h.lastReply = len(h.messages)
 		}
 		h.messages = append(h.messages, m)
 	}
