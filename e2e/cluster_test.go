@@ -97,6 +97,7 @@ func TestClusterLosesANodeMidTask(t *testing.T) {
 		_, err := api.StartSession.Call(s.ctx(), s.conn(), api.StartRequest{Session: "far", Runner: "far", Cwd: far.dir, Mode: event.Full})
 		return err == nil
 	})
+	eventually(t, "its host lists it", func() bool { return strings.Contains(far.ok("status"), "runner-far") })
 
 	const steps = 30
 	s.model.answer(func(r request) reply {

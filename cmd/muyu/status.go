@@ -29,10 +29,14 @@ func (s statusCommand) Run() error {
 			fmt.Fprintf(table, "%s\tstopped\t\n", name)
 		}
 	}
+	named := dir.Named()
+	for _, p := range named {
+		fmt.Fprintf(table, "%s\tpid %d\t%s\n", p.Name, p.PID, p.Addr)
+	}
 	switch {
 	case s.JSON:
 		return printJSON(map[string]any{"services": running})
-	case len(running) == 0:
+	case len(running)+len(named) == 0:
 		fmt.Println("Muyu is not running. Start it with `muyu`.")
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -70,4 +71,17 @@ func (d Dir) Lookup(name string) (Process, bool) {
 		return Process{}, false
 	}
 	return p, true
+}
+
+// Named lists the ready processes that serve under a name of their own, beside the six.
+func (d Dir) Named() (found []Process) {
+	entries, _ := os.ReadDir(d.Path("run")) // a home that never ran has none
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok && (strings.HasPrefix(name, "runner-") || strings.HasPrefix(name, "tools-")) {
+			if p, ok := d.Lookup(name); ok {
+				found = append(found, p)
+			}
+		}
+	}
+	return found
 }
