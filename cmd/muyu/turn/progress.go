@@ -30,6 +30,7 @@ type progress struct {
 	foreign bool  // the turn under way is someone else's, and its answer is not ours
 	lost    error // the answer could not be written
 	usage   event.Usage
+	helped  bool // by subagents, whose tokens are in their own sessions
 	start   time.Time
 }
 
@@ -114,6 +115,7 @@ func (p *progress) event(e event.Event, payload any) {
 			p.note("  %s %s", map[event.TodoStatus]string{"pending": "○", "doing": "◐", "done": "●"}[item.Status], terminal.Line(item.Text, lineWidth))
 		}
 	case *event.SubagentStarted:
+		p.helped = true
 		p.note("▸ %s (session %s)", p.describe(v.Call, "task"), v.Subagent)
 	case *event.ToolStarted:
 		p.note("▸ %s", p.describe(v.Call, v.Tool))
@@ -124,8 +126,12 @@ func (p *progress) event(e event.Event, payload any) {
 			p.endLine()
 			return
 		}
-		p.note("— %s: %d steps, %.1f s, %d tokens in (%d cached), %d out; session %s",
-			v.Outcome, v.Steps, time.Since(p.start).Seconds(), p.usage.Prompt, p.usage.Cached, p.usage.Completion, e.Session)
+		var besides string
+		if p.helped {
+			besides = ", and the subagents' (see `muyu ledger`)"
+		}
+		p.note("— %s: %d steps, %.1f s, %d tokens in (%d cached), %d out%s; session %s",
+			v.Outcome, v.Steps, time.Since(p.start).Seconds(), p.usage.Prompt, p.usage.Cached, p.usage.Completion, besides, e.Session)
 	}
 }
 

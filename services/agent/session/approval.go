@@ -35,7 +35,7 @@ func (s *State) Answer(req api.AnswerRequest, run string) ([]event.Event, error)
 	case !c.awaitsApproval():
 		return nil, api.Errorf(api.Conflict, "too late: call %s has been answered or cancelled already", req.Call)
 	case req.Allow && req.Note == "" && c.approval.Reason == question:
-		return nil, api.Errorf(api.Invalid, "this is a question; give the answer as the note")
+		return nil, api.Errorf(api.Invalid, "this is a question; give the answer as the note, or with `muyu approvals answer`")
 	case req.Always && len(c.approval.Body.Rules) == 0:
 		return nil, api.Errorf(api.Invalid, "no rule can describe this call; allow it once instead")
 	}
