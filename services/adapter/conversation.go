@@ -67,7 +67,7 @@ func (cs *conversations) ask(ctx context.Context, q api.Question) (api.Answer, e
 		return api.Answer{Resend: true}, err
 	}
 	a := d.attempt(m)
-	a.Session = q.Session
+	a.Session, a.Summary = q.Session, q.Summary
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	g := &generation{id: q.ID, cancel: cancel, done: make(chan struct{})}

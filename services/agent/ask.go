@@ -43,7 +43,7 @@ func (d *driver) ask(ask session.Ask) task {
 // question sends only the messages that the adapter lacks.
 func (d *driver) question(ctx context.Context, ref api.QuestionRef, ask session.Ask, from int) (api.Answer, error) {
 	for {
-		q := api.Question{QuestionRef: ref, Model: ask.Model, Thread: ask.Thread, Attempt: ask.Attempt, From: from, Messages: ask.Messages[from:]}
+		q := api.Question{QuestionRef: ref, Model: ask.Model, Thread: ask.Thread, Attempt: ask.Attempt, Summary: ask.Summary, From: from, Messages: ask.Messages[from:]}
 		if from == 0 {
 			q.Tools = ask.Tools
 		}

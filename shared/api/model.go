@@ -78,7 +78,8 @@ type Question struct {
 	Model event.Model `json:"model,omitzero"`
 	// Thread numbers the session's histories. Each only ever grows; a compaction starts the next.
 	Thread   int               `json:"thread"`
-	Attempt  int               `json:"attempt"` // from 1
+	Attempt  int               `json:"attempt"`           // from 1
+	Summary  bool              `json:"summary,omitempty"` // it asks for one of the history
 	From     int               `json:"from"`
 	Messages []json.RawMessage `json:"messages"`        // in the Chat Completions format
 	Tools    json.RawMessage   `json:"tools,omitempty"` // likewise; sent when From is 0

@@ -132,7 +132,7 @@ func (c *Chat) Reply(ctx context.Context, req provider.Request, out provider.Sin
 		return exchange{Chat: c, site: c.siteFor(req.Key), req: req, out: out, history: h, message: completion{
 			ModelType: modelType, Files: []string{}, Thinking: req.Effort != "none",
 			// Its citation marks must never enter a command, nor its pages a session's summary.
-			Search: !req.TextTools && req.Session == "",
+			Search: !req.TextTools && !req.Summary,
 		}}.run(ctx)
 	})
 }

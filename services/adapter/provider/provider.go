@@ -24,6 +24,7 @@ type Request struct {
 	Effort    string // "none" turns thinking off; empty leaves it to the server
 	MaxTokens int
 	Session   string // empty for a client of the HTTP port
+	Summary   bool   // the reply will replace the session's history
 	// TextTools says that Messages describe tools in words, and the reply may hold commands.
 	TextTools bool
 	Options   map[string]json.RawMessage // further members of the request, from a client of the HTTP port

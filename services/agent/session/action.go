@@ -41,6 +41,7 @@ type Ask struct {
 	Thread   int
 	Attempt  int
 	WaitMS   int64 // before asking
+	Summary  bool  // it asks for one, in a compaction
 	Tools    json.RawMessage
 	Messages []json.RawMessage // never changed, so safe to share
 	// A subagent first needs its Root to [State.Grant] the Charge.

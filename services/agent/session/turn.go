@@ -174,7 +174,7 @@ func (s *State) advance(a *Actions, t *turn, facts Facts) {
 func (s *State) ask(t *turn) *Ask {
 	ask := &Ask{ID: t.requestID(), Model: s.Start.Model, Thread: s.history.thread, Attempt: 1, Tools: s.history.tools, Messages: slices.Clip(s.history.messages)}
 	if t.compacting {
-		ask.Tools, ask.Messages = nil, s.history.summaryRequest(t.cuts)
+		ask.Summary, ask.Tools, ask.Messages = true, nil, s.history.summaryRequest(t.cuts)
 	}
 	if t.failure != nil {
 		ask.Attempt, ask.WaitMS = t.failure.Attempt+1, t.failure.RetryMS
