@@ -90,11 +90,12 @@ func (s *State) compact(summary string) {
 	h.noteMode(s.Start.Mode == event.Plan && !s.isSubagent())
 	h.flush()
 	for i, m := range old {
-		if slices.Contains(requests, i) {
+		switch {
+		case slices.Contains(requests, i):
 			h.requests = append(h.requests, len(h.messages))
-		} else if i < tail {
+		case i < tail:
 			continue
-		} else if i == plan {
+		case i == plan:
 			h.lastReply = len(h.messages)
 		}
 		h.messages = append(h.messages, m)
