@@ -36,6 +36,9 @@ func (s *Shell) remembered(ctx context.Context, client string) ([]string, error)
 		return env, nil
 	}
 	lent, err := api.ClientEnv.At(client).Call(ctx, s.conn, api.None{})
+	for api.Is(err, api.Unavailable) { // it is suspended or starved, and keeps its turn
+		lent, err = api.ClientEnv.At(client).Call(ctx, s.conn, api.None{})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the command line that started this work does not send its environment: %w", err)
 	}
