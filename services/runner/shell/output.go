@@ -42,8 +42,12 @@ func place(offset int64) int {
 func (o *output) fill(r io.Reader) ([]byte, error) {
 	at := place(o.size)
 	if at == len(o.buf) {
+		size := max(1<<10, 4*at)
+		if size > keptHead { // which is so near the whole that a step between would only be waste
+			size = keptHead + ringSize
+		}
 		o.mu.Lock()
-		larger := make([]byte, min(max(1<<10, 4*at), keptHead+ringSize))
+		larger := make([]byte, size)
 		copy(larger, o.buf)
 		o.buf = larger
 		o.mu.Unlock()
