@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/muyu-harness/muyu/shared/api"
 	"github.com/muyu-harness/muyu/shared/config"
 	"github.com/muyu-harness/muyu/shared/eventlog"
+	"github.com/muyu-harness/muyu/shared/keeper"
 	"github.com/muyu-harness/muyu/shared/subscriber"
 )
 
@@ -53,10 +53,7 @@ func (o onCommand) handle(ctx context.Context, r eventlog.Record) error {
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}
-	if _, missing := os.Stat(cmd.Path); missing == nil && errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("the program in the #! line of %s is missing, or that line ends in CRLF", cmd.Path)
-	}
-	if err = fmt.Errorf("event %d: %w", r.Seq(), err); ctx.Err() == nil {
+	if err = fmt.Errorf("event %d: %w", r.Seq(), keeper.ExplainStart(cmd, err)); ctx.Err() == nil {
 		fmt.Fprintf(os.Stderr, "%s: %v; trying again\n", o.Name, err)
 	}
 	return err

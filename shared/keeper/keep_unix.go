@@ -87,24 +87,10 @@ func start(o order, files []*os.File, confiner *sandbox.Confiner) (*ward, error)
 		begin = func(cmd *exec.Cmd) error { return confiner.Start(*o.Spec.Sandbox, cmd) }
 	}
 	if err := begin(cmd); err != nil {
-		return nil, explainStart(cmd, err)
+		return nil, ExplainStart(cmd, err)
 	}
 	w.pid = cmd.Process.Pid
 	return w, cmd.Process.Release()
-}
-
-// explainStart names what is missing. The system blames the program, whichever file it lacked.
-func explainStart(cmd *exec.Cmd, cause error) error {
-	if failed, ok := errors.AsType[*os.PathError](cause); !ok || failed.Path != cmd.Path || !os.IsNotExist(failed) {
-		return cause
-	}
-	if _, err := os.Stat(cmd.Dir); cmd.Dir != "" && err != nil {
-		return fmt.Errorf("the folder %s does not exist", cmd.Dir)
-	}
-	if _, err := os.Stat(cmd.Path); err == nil {
-		return fmt.Errorf("the interpreter that %s names was not found; check its #! line, which must not end in CRLF", cmd.Path)
-	}
-	return cause
 }
 
 // reap reports the command's exit, and then the end of all that it left.
