@@ -93,8 +93,8 @@ func (t tools) locate(call api.Call, path string, may func(sandbox.Policy, strin
 	if _, err := os.Stat(call.Cwd); err != nil { // or a write would make it anew, beside the real one
 		return place{}, refuse("not_found", "the session's folder %s cannot be used (%s); it may have been moved, so ask the user", call.Cwd, disk.Cause(err))
 	}
-	if user, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
-		path = user + path[1:]
+	if expanded, err := config.ExpandTilde(path); err == nil {
+		path = expanded
 	}
 	path, err := disk.Resolve(call.Cwd, path)
 	p := place{path: path, name: disk.Name(call.Cwd, path), hidden: func(string) bool { return false }}
