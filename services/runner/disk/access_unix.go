@@ -19,12 +19,16 @@ const (
 	maxAttribute = 64 << 10
 )
 
-// keepAccess gives f the owner, group and extended attributes of the file that it replaces, as far as this user may.
-func keepAccess(f, old *os.File, info fs.FileInfo) {
-	stat := info.Sys().(*syscall.Stat_t)
+// keepOwner gives f the owner and group of what it replaces, as far as this user may.
+func keepOwner(f *os.File, old fs.FileInfo) {
+	stat := old.Sys().(*syscall.Stat_t)
 	if f.Chown(int(stat.Uid), int(stat.Gid)) != nil {
 		_ = f.Chown(-1, int(stat.Gid))
 	}
+}
+
+// keepAccess gives f the ACL and other extended attributes of the file that it replaces, as far as this user may.
+func keepAccess(f, old *os.File) {
 	from, to, buffer := int(old.Fd()), int(f.Fd()), make([]byte, maxAttribute)
 	_ = unix.Fremovexattr(to, aclAttribute) // which the folder's default gave it
 	size, _ := unix.Flistxattr(from, buffer)

@@ -7,8 +7,11 @@ import (
 	"golang.org/x/sys/windows"
 )
 
+// keepOwner does nothing: on Windows the rules say who may use a file.
+func keepOwner(*os.File, fs.FileInfo) {}
+
 // keepAccess gives f the access rules of the file that it replaces, as far as this user may. Otherwise it has its folder's.
-func keepAccess(f, old *os.File, _ fs.FileInfo) {
+func keepAccess(f, old *os.File) {
 	security, err := windows.GetSecurityInfo(windows.Handle(old.Fd()), windows.SE_FILE_OBJECT, windows.DACL_SECURITY_INFORMATION)
 	if err != nil || security == nil {
 		return

@@ -75,10 +75,13 @@ func prepare(root *os.Root, temp, name string, next *File) error {
 	if err != nil {
 		return err
 	}
-	if info, err := root.Lstat(name); err == nil && info.Mode().IsRegular() {
-		if old, _, err := OpenRegular(root, name); err == nil {
-			keepAccess(f, old, info)
-			old.Close()
+	if info, err := root.Lstat(name); err == nil {
+		keepOwner(f, info)
+		if info.Mode().IsRegular() {
+			if old, _, err := OpenRegular(root, name); err == nil {
+				keepAccess(f, old)
+				old.Close()
+			}
 		}
 	}
 	if next.Mode != 0 {
