@@ -36,7 +36,7 @@ func (s *Shell) remembered(ctx context.Context, client string) ([]string, error)
 		return env, nil
 	}
 	lent, err := api.ClientEnv.At(client).Call(ctx, s.conn, api.None{})
-	for api.Is(err, api.Unavailable) { // it is suspended or starved, and keeps its turn
+	for api.Is(err, api.Unavailable) && ctx.Err() == nil { // it is suspended or starved, and keeps its turn
 		lent, err = api.ClientEnv.At(client).Call(ctx, s.conn, api.None{})
 	}
 	if err != nil {
